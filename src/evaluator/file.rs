@@ -1,0 +1,115 @@
+//! The evaluator file: TOML that says what it was made for.
+
+use std::path::Path;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
+use serde::{Deserialize, Serialize};
+use toml::{Table, Value};
+
+use super::source::decode_formula;
+use super::{Evaluator, Formula, Network, NetworkShape};
+use crate::document::{Document, decode, encode};
+use crate::problem::{Problem, Profile};
+use crate::{Error, Result, files};
+
+/// The version of the evaluator file that this release writes.
+pub const EVALUATOR_FORMAT: u32 = 1;
+
+/// Rewrites a goal's text in its one spelling.
+type Respell<'p> = Box<dyn Fn(&str) -> Option<String> + Send + Sync + 'p>;
+
+/// The problem and goal that an evaluator is for.
+pub struct Purpose<'p> {
+    /// The problem's profile.
+    pub profile: &'p Profile,
+    /// The goal, as text.
+    pub goal: String,
+    respell: Respell<'p>,
+}
+
+impl<'p> Purpose<'p> {
+    /// The purpose of solving `problem` for its own goal.
+    pub fn of<P: Problem>(problem: &'p P) -> Self {
+        Self {
+            profile: problem.profile(),
+            goal: problem.show_goal(problem.goal()),
+            respell: Box::new(|text| problem.parse_goal(text).ok().map(|goal| problem.show_goal(&goal))),
+        }
+    }
+
+    fn check(&self, heading: &Heading) -> Result<()> {
+        let (problem, goal) = (&self.profile.name, &self.goal);
+        if let Some(other) = heading.problem.as_ref().filter(|other| !other.eq_ignore_ascii_case(problem)) {
+            return Err(Error::setting("problem", format!("this evaluator was made for {other}, not for {problem}")));
+        }
+        match heading.goal.as_ref().filter(|other| (self.respell)(other).as_ref() != Some(goal)) {
+            Some(other) => Err(Error::setting("goal", format!("this evaluator was made for the goal `{other}`, not for `{goal}`"))),
+            None => Ok(()),
+        }
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+struct Heading {
+    version: Option<u32>,
+    problem: Option<String>,
+    goal: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct StoredNetwork {
+    network: NetworkShape,
+    /// Little-endian 32-bit floats, in Base64.
+    weights: String,
+}
+
+impl Evaluator {
+    /// Reads an evaluator file. One that was made for another problem or goal is refused.
+    pub fn load(path: &Path, purpose: &Purpose) -> Result<Self> {
+        let document = Document::read(path)?;
+        document.check_version(EVALUATOR_FORMAT)?;
+        Self::from_table(document.table.clone(), purpose).map_err(|error| document.locate(error))
+    }
+
+    fn from_table(table: Table, purpose: &Purpose) -> Result<Self> {
+        let (heading, body): (Table, Table) =
+            table.into_iter().partition(|(key, _)| ["version", "problem", "goal"].contains(&key.as_str()));
+        purpose.check(&decode(heading)?)?;
+        if !body.contains_key("network") {
+            return Formula::new(decode_formula(body)?, purpose.profile).map(Self::from);
+        }
+        let stored: StoredNetwork = decode(body)?;
+        let bytes = BASE64.decode(stored.weights).map_err(|cause| Error::setting("weights", cause))?;
+        let weights: Vec<f32> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
+        Network::from_weights(stored.network, purpose.profile, &weights).map(Self::from)
+    }
+
+    /// Writes an evaluator file, whole or not at all.
+    pub fn save(&self, path: &Path, purpose: &Purpose) -> Result<()> {
+        let mut table = encode(&Heading {
+            version: Some(EVALUATOR_FORMAT),
+            problem: Some(purpose.profile.name.clone()),
+            goal: Some(purpose.goal.clone()),
+        })?;
+        table.extend(match self {
+            Self::Formula(formula) => with_values(encode(&formula.source())?),
+            Self::Network(network) => {
+                let bytes: Vec<u8> = network.weights().iter().flat_map(|weight| weight.to_le_bytes()).collect();
+                encode(&StoredNetwork { network: network.shape(), weights: BASE64.encode(bytes) })?
+            }
+        });
+        files::write(path, table.to_string())
+    }
+}
+
+/// A learned parameter has a `value`, where one that is yet to be learned has a `start`.
+fn with_values(mut formula: Table) -> Table {
+    let parameters = formula.get_mut("parameters").and_then(Value::as_table_mut).into_iter().flatten();
+    for parameter in parameters.filter_map(|(_, parameter)| parameter.as_table_mut()) {
+        let rename = |(key, value): (String, Value)| (if key == "start" { "value".into() } else { key }, value);
+        *parameter = std::mem::take(parameter).into_iter().map(rename).collect();
+    }
+    formula
+}

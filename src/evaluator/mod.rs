@@ -1,0 +1,88 @@
+//! Evaluation functions: formulas, networks, and the file that holds either.
+
+mod file;
+mod formula;
+mod inputs;
+pub mod network;
+mod parameters;
+mod source;
+
+use std::sync::Arc;
+
+pub use file::{EVALUATOR_FORMAT, Purpose};
+pub use formula::{Formula, FormulaSource, Machine, Units};
+pub use inputs::{Inputs, Row};
+pub use network::{Network, NetworkShape};
+pub use parameters::{Each, Parameter, Scale, Slot, Space, Start};
+pub use source::EvaluatorSource;
+
+use crate::problem::Problem;
+
+/// Anything that gives states values. The lower the value, the more promising the state.
+///
+/// A closure of a state and a goal is a valuer.
+pub trait Valuer<P: Problem> {
+    /// The value of `state`. A search calls this on its start.
+    fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64;
+
+    /// Appends the values of `children`, which are all successors of `parent`.
+    fn children(&mut self, problem: &P, _parent: &P::State, children: &[P::State], goal: &P::Goal, values: &mut Vec<f64>) {
+        for child in children {
+            values.push(self.value(problem, child, goal));
+        }
+    }
+}
+
+impl<P: Problem, F: FnMut(&P::State, &P::Goal) -> f64> Valuer<P> for F {
+    #[inline]
+    fn value(&mut self, _: &P, state: &P::State, goal: &P::Goal) -> f64 {
+        self(state, goal)
+    }
+}
+
+/// An evaluation function that can be learned and saved. It is cheap to clone.
+#[derive(Clone, Debug)]
+pub enum Evaluator {
+    /// Text over features.
+    Formula(Formula),
+    /// Weights over facts.
+    Network(Arc<Network>),
+}
+
+impl Evaluator {
+    /// A valuer with working memory of its own, for one thread.
+    pub fn valuer<P: Problem>(&self) -> Box<dyn Valuer<P> + '_> {
+        match self {
+            Self::Formula(formula) => Box::new(formula.valuer()),
+            Self::Network(network) => Box::new(network.valuer::<P>()),
+        }
+    }
+
+    /// Adds what the evaluator reads from `state` to `inputs`.
+    pub fn read<P: Problem>(&self, problem: &P, state: &P::State, goal: &P::Goal, inputs: &mut Inputs) {
+        match self {
+            Self::Formula(formula) => formula.read(problem, state, goal, inputs),
+            Self::Network(_) => inputs.add_codes(|codes| problem.facts(state, goal, |fact| codes.push(fact))),
+        }
+    }
+
+    /// The formula, if this is one.
+    pub fn formula(&self) -> Option<&Formula> {
+        match self {
+            Self::Formula(formula) => Some(formula),
+            Self::Network(_) => None,
+        }
+    }
+}
+
+impl From<Formula> for Evaluator {
+    fn from(formula: Formula) -> Self {
+        Self::Formula(formula)
+    }
+}
+
+impl From<Network> for Evaluator {
+    fn from(network: Network) -> Self {
+        Self::Network(Arc::new(network))
+    }
+}

@@ -1,0 +1,56 @@
+//! Reading users' text files, and writing files that appear whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::Path;
+
+use crate::{Error, Result};
+
+/// The largest text file that is read, in bytes.
+const LARGEST_TEXT: u64 = 256 << 20;
+
+/// Reads a UTF-8 file, less its byte order mark.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let refuse = |cause: &dyn std::fmt::Display| Error::Input(format!("{}: {cause}", path.display()));
+    let mut text = String::new();
+    File::open(path)
+        .and_then(|file| file.take(LARGEST_TEXT + 1).read_to_string(&mut text))
+        .map_err(|cause| refuse(&cause))?;
+    if text.len() as u64 > LARGEST_TEXT {
+        return Err(refuse(&format!("the file is over the limit of {} MB", LARGEST_TEXT >> 20)));
+    }
+    if text.starts_with('\u{feff}') {
+        text.remove(0);
+    }
+    Ok(text)
+}
+
+/// Writes to a hidden neighbour of `path`, then renames it, making the folder if need be.
+pub(crate) fn write_with(
+    path: &Path,
+    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
+) -> Result<()> {
+    let attempt = || {
+        let draft = draft_beside(path)?;
+        let mut writer = BufWriter::new(draft.as_file());
+        fill(&mut writer)?;
+        writer.flush()?;
+        drop(writer);
+        draft.as_file().sync_data()?;
+        draft.persist(path).map(drop).map_err(|refused| refused.error)
+    };
+    attempt().map_err(Error::io(path))
+}
+
+/// [`write_with`], for bytes that are already in memory.
+pub(crate) fn write(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_with(path, |writer| writer.write_all(bytes.as_ref()))
+}
+
+/// Creates the temporary file from which `path` will be made. It is removed when dropped.
+pub(crate) fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
+    let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    fs::create_dir_all(folder)?;
+    // Opened here so that it gets a new file's usual permissions, not a temporary file's.
+    tempfile::Builder::new().prefix(".draft-").make_in(folder, |path| File::create_new(path))
+}

@@ -1,0 +1,29 @@
+//! heurlab learns evaluation functions for search, and shows which way of learning them works best.
+//!
+//! Each module uses only those listed before it:
+//!
+//! - [`problem`]: what is searched;
+//! - [`evaluator`]: formulas and networks;
+//! - [`optimise`]: optimisers of a vector of numbers;
+//! - [`search`]: the searches;
+//! - [`learn`]: the learning methods, and the loop that meters and tests them;
+//! - `store`, `report`, `experiment` and `cli`, which need the default feature `lab`.
+//!
+//! [`search::Searcher`] has an example of solving an instance.
+
+#![forbid(unsafe_code)]
+#![deny(missing_docs)]
+
+mod document;
+mod error;
+mod files;
+pub mod random;
+
+pub mod evaluator;
+pub mod problem;
+pub mod search;
+
+pub use error::{Error, Result};
+
+/// This release's version.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,73 @@
+//! What a problem says about itself, as plain data.
+
+/// A problem's name, features, and the defaults that suit it.
+#[derive(Clone, Debug)]
+pub struct Profile {
+    /// The name, spelt one way only, such as `tiles:4x4`.
+    pub name: String,
+    /// What formulas can read. A feature's number is its place here.
+    pub features: Vec<Feature>,
+    /// The names of the parts of a state, such as its tiles.
+    pub parts: Vec<String>,
+    /// How many facts there are, true and false together.
+    pub facts: usize,
+    /// The formula that searches use when given no evaluator.
+    pub built_in: String,
+    /// A formula that never overestimates, for A*. `0` always qualifies.
+    pub admissible: String,
+    /// The formula that learning starts from when it is given none.
+    pub untuned: UntunedFormula,
+    /// The tree cap of an experiment that sets none: enough for a good evaluator, and no more.
+    pub experiment_tree: usize,
+    /// The longest walk from the goal that gives a training start.
+    pub longest_walk: usize,
+}
+
+impl Profile {
+    /// The profile of a problem with no parts, and no formula better than `0`.
+    pub fn new(name: impl Into<String>, features: Vec<Feature>, facts: usize) -> Self {
+        Self {
+            name: name.into(),
+            features,
+            parts: Vec::new(),
+            facts,
+            built_in: "0".into(),
+            admissible: "0".into(),
+            untuned: UntunedFormula { text: "0".into(), parameters: Vec::new() },
+            experiment_tree: 500,
+            longest_walk: 50,
+        }
+    }
+}
+
+/// A named number that describes a state.
+#[derive(Clone, Debug)]
+pub struct Feature {
+    /// Its name in formulas.
+    pub name: String,
+    /// One line for `heurlab list`.
+    pub about: String,
+    /// For a feature with a value for each part: the values are whole numbers below this.
+    pub levels: Option<u32>,
+}
+
+impl Feature {
+    /// A feature of the whole state.
+    pub fn whole(name: &str, about: &str) -> Self {
+        Self { name: name.into(), about: about.into(), levels: None }
+    }
+
+    /// A feature with a value below `levels` for each part.
+    pub fn each_part(name: &str, about: &str, levels: u32) -> Self {
+        Self { levels: Some(levels), ..Self::whole(name, about) }
+    }
+}
+
+/// A formula with parameters to learn.
+#[derive(Clone, Debug)]
+pub struct UntunedFormula {
+    /// The formula.
+    pub text: String,
+    /// Each parameter's name, starting value and range.
+    pub parameters: Vec<(&'static str, f64, [f64; 2])>,
+}

@@ -1,0 +1,232 @@
+//! Sliding tiles: the Eight-puzzle, the Fifteen-puzzle, and any rectangle of up to 128 cells.
+
+mod board;
+mod features;
+mod frame;
+mod goal;
+mod text;
+
+use std::sync::Arc;
+
+use rand::seq::SliceRandom;
+
+pub use board::Board;
+use frame::Frame;
+pub use goal::Goal;
+use goal::{NAMED_GOALS, named_goal};
+
+use super::instances::{filled_lines, parse_lines};
+use super::{FactChanges, Instance, LineError, Problem, Profile, UntunedFormula, WithProblem};
+use crate::error::unknown;
+use crate::random::Stream;
+use crate::{Error, Result};
+
+/// Boards of up to 16 cells, in 8 bytes.
+pub type Tiles16 = Tiles<16, 1>;
+/// Boards of up to 32 cells, in 24 bytes.
+pub type Tiles32 = Tiles<32, 3>;
+/// Boards of up to 64 cells, in 56 bytes.
+pub type Tiles64 = Tiles<64, 7>;
+/// Boards of up to 128 cells, in 120 bytes.
+pub type Tiles128 = Tiles<128, 15>;
+
+/// The way that the blank goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
+pub enum Slide {
+    Up,
+    Down,
+    Left,
+    Right,
+}
+
+/// A sliding-tile puzzle of one size. Name it by one of the aliases, such as [`Tiles16`].
+#[derive(Debug)]
+pub struct Tiles<const CELLS: usize, const WORDS: usize> {
+    frame: Frame,
+    profile: Profile,
+    goal: Arc<Goal<CELLS, WORDS>>,
+    cell_distance: [[u8; CELLS]; CELLS],
+    /// By cell: its row, and 16 more than its column.
+    lines: [[u8; 2]; CELLS],
+}
+
+pub(super) fn with_size<W: WithProblem>(size: &str, goal: Option<&str>, work: W) -> Result<W::Output> {
+    let (rows, columns) = text::parse_size(size).map_err(|why| Error::setting("problem", why))?;
+    let goal = goal.unwrap_or(NAMED_GOALS[0]);
+    match rows.saturating_mul(columns) {
+        ..=16 => work.apply(Tiles16::new(rows, columns, goal)?),
+        17..=32 => work.apply(Tiles32::new(rows, columns, goal)?),
+        33..=64 => work.apply(Tiles64::new(rows, columns, goal)?),
+        _ => work.apply(Tiles128::new(rows, columns, goal)?),
+    }
+}
+
+impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
+    /// A puzzle whose `goal` is `blank-last`, `blank-first`, `spiral` or a board.
+    pub fn new(rows: usize, columns: usize, goal: &str) -> Result<Self> {
+        let frame = Frame::new(rows, columns, CELLS).map_err(|why| Error::setting("problem", why))?;
+        let goal = parse_goal(&frame, goal).map_err(|why| Error::setting("goal", why))?;
+        Ok(Self {
+            goal: Arc::new(goal),
+            profile: profile(&frame),
+            cell_distance: std::array::from_fn(|a| std::array::from_fn(|b| frame.distance(a, b))),
+            lines: std::array::from_fn(|cell| [(cell / columns) as u8, 16 + (cell % columns) as u8]),
+            frame,
+        })
+    }
+
+    /// The tiles of `board`, row by row.
+    pub fn tiles(&self, board: &Board<CELLS, WORDS>) -> Vec<u8> {
+        (0..self.frame.cells()).map(|cell| board.tile(cell) as u8).collect()
+    }
+
+    #[inline(always)]
+    fn fact(&self, cell: usize, tile: usize) -> u32 {
+        (cell * self.frame.cells() + tile) as u32
+    }
+}
+
+fn parse_goal<const CELLS: usize, const WORDS: usize>(
+    frame: &Frame,
+    text: &str,
+) -> Result<Goal<CELLS, WORDS>, String> {
+    let tiles = if text.contains(|c: char| c.is_ascii_digit()) {
+        text::parse_tiles(frame, text::words(text))?
+    } else {
+        named_goal(frame, &text.trim().to_lowercase())
+            .ok_or_else(|| unknown("goal", text, NAMED_GOALS))?
+    };
+    Ok(Goal::new(frame, &tiles))
+}
+
+fn profile(frame: &Frame) -> Profile {
+    let cells = frame.cells();
+    let name = format!("tiles:{}x{}", frame.rows, frame.columns);
+    Profile {
+        parts: (1..cells).map(|tile| tile.to_string()).collect(),
+        built_in: "sum(blank_distance^0.5 * home_distance^2) + 20 * conflicts".into(),
+        admissible: "manhattan".into(),
+        untuned: UntunedFormula {
+            text: "sum(blank_distance^a * home_distance^b) + c * conflicts".into(),
+            parameters: vec![("a", 0.0, [0.0, 2.0]), ("b", 1.0, [0.5, 4.0]), ("c", 0.0, [0.0, 200.0])],
+        },
+        experiment_tree: if cells <= 16 { 500 } else { 4 * cells * cells },
+        longest_walk: cells * (frame.rows + frame.columns) / 2,
+        ..Profile::new(name, features::list(frame), cells * cells)
+    }
+}
+
+impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
+    type State = Board<CELLS, WORDS>;
+    type Move = Slide;
+    type Cost = u32;
+    type Goal = Goal<CELLS, WORDS>;
+
+    fn profile(&self) -> &Profile {
+        &self.profile
+    }
+
+    fn goal(&self) -> &Arc<Self::Goal> {
+        &self.goal
+    }
+
+    fn goal_at(&self, board: &Self::State, _: &Self::Goal) -> Self::Goal {
+        Goal::new(&self.frame, &self.tiles(board))
+    }
+
+    #[inline]
+    fn is_goal(&self, board: &Self::State, goal: &Self::Goal) -> bool {
+        *board == goal.board
+    }
+
+    fn goal_state(&self, goal: &Self::Goal, _: &mut Stream) -> Self::State {
+        goal.board
+    }
+
+    #[inline]
+    fn successors(&self, board: &Self::State, _: &Self::Goal, mut visit: impl FnMut(Slide, Self::State, u32)) {
+        let blank = board.blank();
+        for &(slide, to) in &self.frame.slides[blank] {
+            visit(slide, board.slide(to.into(), blank), 1);
+        }
+    }
+
+    fn random_instance(&self, stream: &mut Stream) -> Instance<Self> {
+        let mut tiles = self.tiles(&self.goal.board);
+        loop {
+            tiles.shuffle(stream);
+            let board = Board::pack(tiles.iter().copied());
+            if !self.is_cut_off(&board, &self.goal) {
+                return self.instance(board);
+            }
+        }
+    }
+
+    fn is_cut_off(&self, board: &Self::State, goal: &Self::Goal) -> bool {
+        self.frame.half(&self.tiles(board)) != goal.half
+    }
+
+    fn hint_for_unreachable(&self, starts: &[&Self::State]) -> Option<String> {
+        let fits = |name: &&str| {
+            self.parse_goal(name).is_ok_and(|goal| starts.iter().all(|s| !self.is_cut_off(s, &goal)))
+        };
+        let these = if starts.len() == 1 { "this board fits" } else { "these boards fit" };
+        NAMED_GOALS.into_iter().find(fits).map(|name| format!("{these} `--goal {name}`"))
+    }
+
+    #[inline]
+    fn measure(&self, feature: usize, board: &Self::State, goal: &Self::Goal) -> f64 {
+        self.whole_feature(feature, board, goal).into()
+    }
+
+    #[inline]
+    fn measure_parts(&self, feature: usize, board: &Self::State, goal: &Self::Goal, values: &mut [u32]) {
+        self.part_feature(feature, board, goal, values);
+    }
+
+    #[inline]
+    fn facts(&self, board: &Self::State, _: &Self::Goal, mut visit: impl FnMut(u32)) {
+        board.each_cell(self.frame.cells(), |cell, tile| visit(self.fact(cell, tile)));
+    }
+
+    #[inline]
+    fn fact_changes(&self, from: &Self::State, to: &Self::State, _: &Self::Goal, changes: &mut FactChanges) {
+        from.each_difference(to, |cell| {
+            changes.lost.push(self.fact(cell, from.tile(cell)));
+            changes.gained.push(self.fact(cell, to.tile(cell)));
+        });
+    }
+
+    fn parse_state(&self, text: &str) -> Result<Self::State, String> {
+        text::parse_tiles(&self.frame, text::words(text)).map(Board::pack)
+    }
+
+    fn parse_goal(&self, text: &str) -> Result<Self::Goal, String> {
+        parse_goal(&self.frame, text)
+    }
+
+    fn parse_instances(&self, file: &str) -> Result<Vec<Instance<Self>>, LineError> {
+        let rows = || filled_lines(file).skip_while(|(_, line)| text::is_title(line));
+        // Rows are numbered if most have one number to spare, so that a lone long row is an error.
+        let spare = rows().filter(|(_, row)| text::words(row).count() == self.frame.cells() + 1);
+        let numbered = 2 * spare.count() > rows().count();
+        parse_lines(self, rows(), |row| {
+            text::parse_tiles(&self.frame, text::words(row).skip(numbered.into()))
+                .map(Board::pack)
+                .map_err(|why| if numbered { format!("after the row's own number, {why}") } else { why })
+        })
+    }
+
+    fn show_state(&self, board: &Self::State) -> String {
+        self.tiles(board).iter().map(u8::to_string).collect::<Vec<_>>().join(" ")
+    }
+
+    fn show_goal(&self, goal: &Self::Goal) -> String {
+        self.show_state(&goal.board)
+    }
+
+    fn show_move(&self, slide: Slide) -> String {
+        ["U", "D", "L", "R"][slide as usize].into()
+    }
+}

@@ -1,0 +1,57 @@
+//! Boards as people write them.
+
+use super::frame::Frame;
+use crate::error::excerpt;
+
+/// The words of a row, whichever separators, brackets and quotes are round them.
+pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c: char| c.is_whitespace() || ",;:|/[](){}\"'".contains(c)).filter(|w| !w.is_empty())
+}
+
+/// A whole number, also as a spreadsheet writes it (`7.0`) or a list numbers it (`7.`).
+fn number(word: &str) -> Option<usize> {
+    let (whole, fraction) = word.split_once('.').unwrap_or((word, ""));
+    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
+}
+
+/// Whether a line above the first board is a title or a header: mostly words, or a lone number.
+pub(super) fn is_title(line: &str) -> bool {
+    let numeric: Vec<bool> = words(line).map(|word| number(word).is_some()).collect();
+    let has_run = numeric.windows(2).any(|pair| pair == [true, true]);
+    let starts_with_word = numeric.first() == Some(&false);
+    !has_run || (starts_with_word && 2 * numeric.iter().filter(|&&n| n).count() <= numeric.len())
+}
+
+/// Reads a board's tiles, row by row.
+pub(super) fn parse_tiles<'t>(
+    frame: &Frame,
+    words: impl Iterator<Item = &'t str>,
+) -> Result<Vec<u8>, String> {
+    let (rows, columns, cells) = (frame.rows, frame.columns, frame.cells());
+    let numbers = words
+        .map(|word| number(word).ok_or_else(|| format!("`{}` is not a tile's number", excerpt(word))))
+        .collect::<Result<Vec<_>, _>>()?;
+    if numbers.len() != cells {
+        let found = numbers.len();
+        return Err(format!("a {rows}x{columns} board has {cells} numbers, but this has {found}"));
+    }
+    let mut seen = vec![false; cells];
+    for &tile in &numbers {
+        if tile >= cells {
+            let last = cells - 1;
+            return Err(format!("there is no tile {tile}: tiles are 1 to {last}, and the blank is 0"));
+        }
+        if std::mem::replace(&mut seen[tile], true) {
+            let missing = (0..cells).find(|tile| !numbers.contains(tile)).unwrap_or_default();
+            return Err(format!("tile {tile} is repeated, and {missing} is missing"));
+        }
+    }
+    Ok(numbers.into_iter().map(|tile| tile as u8).collect())
+}
+
+/// Reads the size in a name such as `tiles:4x4`.
+pub(super) fn parse_size(size: &str) -> Result<(usize, usize), String> {
+    size.split_once(['x', '×'])
+        .and_then(|(rows, columns)| Some((rows.trim().parse().ok()?, columns.trim().parse().ok()?)))
+        .ok_or_else(|| "give the board's rows and columns, as in `tiles:4x4`".to_owned())
+}

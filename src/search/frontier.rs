@@ -1,0 +1,135 @@
+//! The undeveloped nodes, most promising first.
+//!
+//! Nodes of equal rank wait in a linked queue, and only each queue's head is in the heap. With
+//! whole-number values there are few ranks, so the heap stays tiny however large the search.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+use std::collections::binary_heap::PeekMut;
+
+use super::tree::NodeId;
+
+/// Orders nodes. Its low 32 bits are 0, which leaves room for a node's number to break ties.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Rank(u128);
+
+impl Rank {
+    /// By `priority`, and then by the greater `depth`, which is never negative.
+    #[inline(always)]
+    pub fn new(priority: f64, depth: f32) -> Self {
+        // Adding 0 turns -0 into 0. Flipping bits then makes integer order agree with float order.
+        let bits = (priority + 0.0).to_bits();
+        let ordered = bits ^ ((bits as i64 >> 63) as u64 | 1 << 63);
+        Self(u128::from(ordered) << 64 | u128::from(!depth.to_bits()) << 32)
+    }
+
+    #[inline(always)]
+    fn slot(self) -> usize {
+        let folded = (self.0 >> 64) as u64 ^ (self.0 as u64 >> 32);
+        (folded.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (64 - TAILS.ilog2())) as usize
+    }
+}
+
+const TAILS: usize = 64;
+/// Marks a node that a cheaper path to its state has replaced.
+const WITHDRAWN: u32 = 1 << 31;
+const END_OF_QUEUE: u32 = WITHDRAWN - 1;
+const NOT_WAITING: u32 = WITHDRAWN - 2;
+
+pub(super) struct Frontier {
+    /// Each queue's rank and first node.
+    heap: BinaryHeap<Reverse<u128>>,
+    /// By node: the next in its queue.
+    next: Vec<u32>,
+    /// The rank and last node of queues that grew lately. A rank not found here starts a new queue.
+    tails: [u128; TAILS],
+}
+
+impl Frontier {
+    pub fn new() -> Self {
+        Self { heap: BinaryHeap::new(), next: Vec::new(), tails: [0; TAILS] }
+    }
+
+    pub fn clear(&mut self) {
+        self.heap.clear();
+        self.next.clear();
+        self.tails = [0; TAILS];
+    }
+
+    /// Adds the next node of the tree, as one that is not waiting.
+    pub fn skip(&mut self) {
+        self.next.push(NOT_WAITING);
+    }
+
+    /// Adds the next node of the tree.
+    #[inline(always)]
+    pub fn push(&mut self, rank: Rank) {
+        let node = self.next.len() as NodeId;
+        self.next.push(END_OF_QUEUE);
+        let entry = rank.0 | u128::from(node);
+        let tail = std::mem::replace(&mut self.tails[rank.slot()], entry);
+        if tail >> 32 == rank.0 >> 32 && self.next[tail as NodeId as usize] == END_OF_QUEUE {
+            self.next[tail as NodeId as usize] = node;
+        } else {
+            self.heap.push(Reverse(entry));
+        }
+    }
+
+    /// The best node, which stays in place.
+    #[inline(always)]
+    pub fn best(&mut self) -> Option<NodeId> {
+        loop {
+            let node = self.heap.peek()?.0 as NodeId;
+            if self.next[node as usize] & WITHDRAWN == 0 {
+                return Some(node);
+            }
+            self.pop();
+        }
+    }
+
+    /// Removes the node that [`best`](Self::best) gave.
+    #[inline(always)]
+    pub fn pop(&mut self) {
+        let Some(mut top) = self.heap.peek_mut() else { return };
+        let node = top.0 as NodeId;
+        match std::mem::replace(&mut self.next[node as usize], NOT_WAITING) & !WITHDRAWN {
+            END_OF_QUEUE => drop(PeekMut::pop(top)),
+            next => top.0 ^= u128::from(node ^ next),
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_waiting(&self, node: NodeId) -> bool {
+        self.next[node as usize] != NOT_WAITING
+    }
+
+    #[inline(always)]
+    pub fn withdraw(&mut self, node: NodeId) {
+        if self.is_waiting(node) {
+            self.next[node as usize] |= WITHDRAWN;
+        }
+    }
+
+    /// Every waiting node, in no order.
+    pub fn waiting(&self) -> impl Iterator<Item = (Rank, NodeId)> {
+        self.heap.iter().flat_map(|&Reverse(head)| {
+            let after = |&node: &NodeId| Some(self.next[node as usize] & !WITHDRAWN).filter(|&n| n != END_OF_QUEUE);
+            std::iter::successors(Some(head as NodeId), after)
+                .filter(|&node| self.next[node as usize] & WITHDRAWN == 0)
+                .map(move |node| (Rank(head >> 32 << 32), node))
+        })
+    }
+
+    /// Follows the tree when it keeps only some nodes and numbers them again.
+    pub fn retain(&mut self, keep: &[bool]) {
+        let mut ranks = vec![None; keep.len()];
+        self.waiting().for_each(|(rank, node)| ranks[node as usize] = Some(rank));
+        self.clear();
+        for (rank, _) in ranks.into_iter().zip(keep).filter(|(_, keep)| **keep) {
+            match rank {
+                Some(rank) => self.push(rank),
+                None => self.skip(),
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! How a search is set up.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+
+use super::tree::MOST_NODES;
+use crate::Result;
+use crate::document::is_default;
+use crate::error::require;
+use crate::problem::Problem;
+
+/// The default cap on the tree, for states that are small enough.
+const DEFAULT_TREE: usize = 20_000_000;
+/// What the default tree may take, in bytes.
+const DEFAULT_MEMORY: usize = 1 << 30;
+/// A search that outlives its tree resigns, by default, after this many times the cap.
+const DEFAULT_TREEFULS: u64 = 200;
+
+/// A search's settings. The default is the Graph Traverser.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct SearchSettings {
+    /// Which search.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: Algorithm,
+    /// W: nodes are ordered by W × cost so far + value. 0 is the Graph Traverser, and 1 is A*.
+    #[serde(alias = "path-weight")]
+    pub path_weight: f64,
+    /// The most nodes stored at once.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub tree: Option<usize>,
+    /// The steps to commit to when the tree is full. Left out, the search resigns there.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub commit: Option<Commit>,
+    /// When the tree is full, drop its least promising branches and commit to nothing.
+    #[serde(skip_serializing_if = "is_default")]
+    pub prune: bool,
+    /// The most developments.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resign: Option<u64>,
+}
+
+/// A kind of search.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Algorithm {
+    /// Develops the most promising node next.
+    #[default]
+    BestFirst,
+}
+
+/// How far a search commits itself when its tree is full.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "toml::Value", into = "toml::Value")]
+pub enum Commit {
+    /// To the best undeveloped node, from which it starts again: the static tree.
+    All,
+    /// This many steps toward that node, keeping the subtree there: the dynamic tree.
+    Steps(u32),
+}
+
+impl FromStr for Commit {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        match text.parse() {
+            Ok(steps @ 1..) => Ok(Self::Steps(steps)),
+            _ if text.eq_ignore_ascii_case("all") => Ok(Self::All),
+            _ => Err("expected `all`, or a number of steps from 1".into()),
+        }
+    }
+}
+
+impl TryFrom<toml::Value> for Commit {
+    type Error = String;
+
+    fn try_from(value: toml::Value) -> Result<Self, String> {
+        value.as_str().map_or_else(|| value.to_string(), str::to_owned).parse()
+    }
+}
+
+impl From<Commit> for toml::Value {
+    fn from(commit: Commit) -> Self {
+        match commit {
+            Commit::All => "all".into(),
+            Commit::Steps(steps) => steps.into(),
+        }
+    }
+}
+
+impl SearchSettings {
+    /// Best-first search at path weight `weight`.
+    pub fn weighted(weight: f64) -> Self {
+        Self { path_weight: weight, ..Self::default() }
+    }
+
+    /// The same search with its tree capped at `nodes`.
+    #[must_use]
+    pub fn capped(self, nodes: usize) -> Self {
+        Self { tree: Some(nodes), ..self }
+    }
+
+    /// Refuses settings that make no sense.
+    pub fn check(&self) -> Result<()> {
+        require((0.0..=1e6).contains(&self.path_weight), "path_weight", "must be from 0 to 1,000,000")?;
+        let tree_fits = self.tree.is_none_or(|tree| (1..=MOST_NODES).contains(&tree));
+        require(tree_fits, "tree", &format!("must be from 1 to {MOST_NODES}"))?;
+        require(self.resign != Some(0), "resign", "must be at least 1")?;
+        require(!self.prune || self.commit.is_none(), "prune", "a full tree is either pruned or committed, not both")
+    }
+
+    /// Whether the search promises a shortest path when its evaluator never overestimates.
+    pub fn is_a_star(&self) -> bool {
+        self.path_weight >= 1.0
+    }
+
+    /// The cap on the tree: the one that was set, or else 20 million nodes or what fits in 1 GiB.
+    pub fn tree_cap(&self, node_bytes: usize) -> usize {
+        self.tree.unwrap_or(DEFAULT_TREE.min(DEFAULT_MEMORY / node_bytes))
+    }
+
+    /// The most developments that a search with a tree of `cap` nodes can make.
+    pub fn most_developments(&self, cap: usize) -> u64 {
+        let treefuls = if self.prune || self.commit.is_some() { DEFAULT_TREEFULS } else { 1 };
+        self.resign.unwrap_or(cap as u64 * treefuls)
+    }
+}
+
+/// A generous estimate of what one node of a search from `state` takes, in bytes.
+pub(super) fn node_bytes<P: Problem>(problem: &P, state: &P::State) -> usize {
+    problem.state_bytes(state) + size_of::<P::Cost>() + 40
+}

@@ -1,0 +1,200 @@
+//! The best-first search itself, one development at a time.
+
+use super::frontier::{Frontier, Rank};
+use super::tree::{NodeId, Tree, hash_of};
+use super::{Effort, SearchSettings};
+use crate::evaluator::Valuer;
+use crate::problem::Problem;
+use crate::{Error, Result};
+
+/// Why a traverser stopped developing nodes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// It made the developments that it was asked for.
+    Paused,
+    /// This node meets the goal.
+    Found(NodeId),
+    /// The next development would take the tree this many nodes past its cap.
+    Full(usize),
+    /// No undeveloped node is left.
+    Exhausted,
+}
+
+/// Sees what a search finds and does not keep. `()` sees nothing, at no cost.
+pub trait Watcher {
+    /// The next node was added, with this value.
+    fn node(&mut self, _value: f64) {}
+    /// A node is being developed.
+    fn develop(&mut self, _node: NodeId) {}
+    /// That node has a move to `to`, which may be new or known.
+    fn arc(&mut self, _to: NodeId, _cost: f64) {}
+}
+
+impl Watcher for () {}
+
+/// Grows one search tree. It can be used again and again, and then allocates nothing.
+pub struct Traverser<'p, P: Problem> {
+    problem: &'p P,
+    weight: f64,
+    /// Whether a cheaper path to a developed node makes it undeveloped again.
+    reopens: bool,
+    cap: usize,
+    pub(super) tree: Tree<P>,
+    pub(super) frontier: Frontier,
+    /// The counts since they were last taken. The path's measures are left to the caller.
+    pub(super) effort: Effort,
+    children: Vec<(P::State, P::Cost)>,
+    values: Vec<f64>,
+}
+
+impl<'p, P: Problem> Traverser<'p, P> {
+    /// A traverser that orders nodes as `settings` say.
+    pub fn new(problem: &'p P, settings: &SearchSettings) -> Self {
+        Self {
+            problem,
+            weight: settings.path_weight,
+            reopens: settings.is_a_star(),
+            cap: 0,
+            tree: Tree::new(),
+            frontier: Frontier::new(),
+            effort: Effort::default(),
+            children: Vec::new(),
+            values: Vec::new(),
+        }
+    }
+
+    /// Starts a new tree of at most `cap` nodes, and returns the value of `start`.
+    pub fn begin(&mut self, start: &P::State, goal: &P::Goal, cap: usize, valuer: &mut dyn Valuer<P>, watcher: &mut impl Watcher) -> Result<f64> {
+        self.cap = cap;
+        self.tree.clear();
+        self.frontier.clear();
+        self.tree.reserve(1)?;
+        let cost = (self.weight > 0.0).then(P::Cost::default);
+        self.tree.add(hash_of(start), start.clone(), 0, cost, None);
+        self.effort = Effort { tree_size: 1, ..Effort::default() };
+        let value = usable_value(self.problem, start, goal, valuer.value(self.problem, start, goal))?;
+        self.frontier.push(Rank::new(value, 0.0));
+        watcher.node(value);
+        Ok(value)
+    }
+
+    /// The tree so far.
+    pub fn tree(&self) -> &Tree<P> {
+        &self.tree
+    }
+
+    /// D, the children made and T, for the tree so far.
+    pub fn effort(&self) -> Effort {
+        self.effort
+    }
+
+    /// The most promising undeveloped node.
+    pub fn best(&mut self) -> Option<NodeId> {
+        self.frontier.best()
+    }
+
+    /// Develops the best node, up to `developments` times.
+    pub fn advance(&mut self, developments: u64, goal: &P::Goal, valuer: &mut dyn Valuer<P>, watcher: &mut impl Watcher) -> Result<Progress> {
+        let mut left = developments;
+        loop {
+            let Some(node) = self.frontier.best() else { return Ok(Progress::Exhausted) };
+            if self.problem.is_goal(self.tree.state(node), goal) {
+                return Ok(Progress::Found(node));
+            }
+            if left == 0 {
+                return Ok(Progress::Paused);
+            }
+            left -= 1;
+            self.children.clear();
+            let children = &mut self.children;
+            self.problem.successors(self.tree.state(node), goal, |_, child, cost| children.push((child, cost)));
+            if let Some(excess) = self.excess(node) {
+                return Ok(Progress::Full(excess));
+            }
+            self.frontier.pop();
+            if let Some(found) = self.develop(node, goal, valuer, watcher)? {
+                return Ok(Progress::Found(found));
+            }
+        }
+    }
+
+    /// By how many nodes the children of `node` would overfill the tree.
+    #[inline(always)]
+    fn excess(&self, node: NodeId) -> Option<usize> {
+        let room = self.cap - self.tree.size();
+        if self.children.len() <= room {
+            return None;
+        }
+        let is_wanted = |(child, step): &&(P::State, P::Cost)| {
+            self.tree.find(child).is_none_or(|old| self.is_better(self.tree.cost(node) + *step, old))
+        };
+        self.children.iter().filter(is_wanted).count().checked_sub(room).filter(|&excess| excess > 0)
+    }
+
+    #[inline(always)]
+    fn is_better(&self, cost: P::Cost, old: NodeId) -> bool {
+        self.weight > 0.0 && cost < self.tree.cost(old) && (self.reopens || self.frontier.is_waiting(old))
+    }
+
+    /// Stores and values the children. The Graph Traverser stops if one of them meets the goal.
+    #[inline(always)]
+    fn develop(&mut self, node: NodeId, goal: &P::Goal, valuer: &mut dyn Valuer<P>, watcher: &mut impl Watcher) -> Result<Option<NodeId>> {
+        self.effort.developed += 1;
+        self.effort.generated += self.children.len() as u64;
+        self.tree.reserve(self.children.len())?;
+        watcher.develop(node);
+        let first = self.tree.size() as NodeId;
+        let (parent, cost_so_far) = (self.tree.parent(node), self.tree.cost(node));
+        let mut children = std::mem::take(&mut self.children);
+        for (child, step) in children.drain(..) {
+            if child == *self.tree.state(parent) {
+                watcher.arc(parent, step.into());
+                continue;
+            }
+            let (hash, cost) = (hash_of(&child), cost_so_far + step);
+            let old = self.tree.find_hashed(hash, &child);
+            match old {
+                // A sibling has no place in the frontier yet, and takes the cheaper of two moves.
+                Some(old) if old >= first => {
+                    self.tree.lower_cost(old, cost);
+                    watcher.arc(old, step.into());
+                }
+                Some(old) if !self.is_better(cost, old) => watcher.arc(old, step.into()),
+                _ => {
+                    old.into_iter().for_each(|old| self.frontier.withdraw(old));
+                    let cost = (self.weight > 0.0).then_some(cost);
+                    watcher.arc(self.tree.add(hash, child, node, cost, old), step.into());
+                }
+            }
+        }
+        self.children = children;
+
+        let fresh = self.tree.states_from(first);
+        self.effort.tree_size += fresh.len() as u64;
+        self.values.clear();
+        valuer.children(self.problem, self.tree.state(node), fresh, goal, &mut self.values);
+        let mut found = None;
+        for ((child, state), &value) in (first..).zip(fresh).zip(&self.values) {
+            let value = usable_value(self.problem, state, goal, value)?;
+            let cost: f64 = self.tree.cost(child).into();
+            self.frontier.push(Rank::new(self.weight * cost + value, cost as f32));
+            watcher.node(value);
+            if self.weight == 0.0 && found.is_none() && self.problem.is_goal(state, goal) {
+                found = Some(child);
+            }
+        }
+        Ok(found)
+    }
+}
+
+/// The value by which `state` is ordered: 0 at the goal, and never NaN or infinite.
+#[inline(always)]
+pub(super) fn usable_value<P: Problem>(problem: &P, state: &P::State, goal: &P::Goal, value: f64) -> Result<f64> {
+    if problem.is_goal(state, goal) {
+        Ok(0.0)
+    } else if value.is_finite() {
+        Ok(value)
+    } else {
+        Err(Error::NotFinite { state: problem.show_state(state), value })
+    }
+}
