@@ -59,7 +59,7 @@ impl Document {
     }
 
     /// The line of the longest start of the dotted `key` that the text has.
-    fn line_of(&self, key: &str) -> Option<usize> {
+    pub fn line_of(&self, key: &str) -> Option<usize> {
         let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
         let mut value = &root;
         let mut offset = None;
@@ -117,4 +117,11 @@ pub(crate) fn encode(settings: &impl serde::Serialize) -> Result<Table> {
 /// For `skip_serializing_if`.
 pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
     *value == T::default()
+}
+
+/// For `deserialize_with`: a count, which may be written as `1e6`.
+pub(crate) fn whole<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u64, D::Error> {
+    let number: f64 = serde::Deserialize::deserialize(deserializer)?;
+    let is_whole = number >= 0.0 && number.fract() == 0.0;
+    if is_whole { Ok(number as u64) } else { Err(serde::de::Error::custom("expected a whole number, 0 or more")) }
 }

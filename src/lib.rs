@@ -20,8 +20,19 @@ mod files;
 pub mod random;
 
 pub mod evaluator;
+pub mod learn;
+pub mod optimise;
 pub mod problem;
 pub mod search;
+
+#[cfg(feature = "lab")]
+pub mod cli;
+#[cfg(feature = "lab")]
+pub mod experiment;
+#[cfg(feature = "lab")]
+pub mod report;
+#[cfg(feature = "lab")]
+pub mod store;
 
 pub use error::{Error, Result};
 

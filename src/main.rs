@@ -1,1 +1,5 @@
-fn main(){}
+//! The `heurlab` command.
+
+fn main() -> std::process::ExitCode {
+    heurlab::cli::main()
+}

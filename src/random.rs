@@ -45,3 +45,9 @@ impl Digest {
         text.bytes().fold(self.number(text.len() as u64), |digest, byte| digest.number(byte.into()))
     }
 }
+
+impl std::fmt::Display for Digest {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "{:016x}", self.0)
+    }
+}

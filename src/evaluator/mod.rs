@@ -66,6 +66,15 @@ impl Evaluator {
         }
     }
 
+    /// Whether `other`, which was learned from the same start, is sure to give the same values.
+    pub(crate) fn is_same_as(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Formula(a), Self::Formula(b)) => a.values() == b.values() && a.units() == b.units(),
+            (Self::Network(a), Self::Network(b)) => Arc::ptr_eq(a, b),
+            _ => false,
+        }
+    }
+
     /// The formula, if this is one.
     pub fn formula(&self) -> Option<&Formula> {
         match self {

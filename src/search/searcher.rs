@@ -29,6 +29,8 @@ pub struct Searcher<'p, P: Problem> {
     settings: SearchSettings,
     traverser: Traverser<'p, P>,
     keeps_partials: bool,
+    /// The developments in the partial searches that have ended.
+    developed_before: u64,
 }
 
 impl<'p, P: Problem> Searcher<'p, P> {
@@ -36,7 +38,7 @@ impl<'p, P: Problem> Searcher<'p, P> {
     pub fn new(problem: &'p P, settings: &SearchSettings) -> Result<Self> {
         settings.check()?;
         let traverser = Traverser::new(problem, settings);
-        Ok(Self { problem, settings: settings.clone(), traverser, keeps_partials: false })
+        Ok(Self { problem, settings: settings.clone(), traverser, keeps_partials: false, developed_before: 0 })
     }
 
     /// Has each outcome list the measures of its partial searches.
@@ -50,9 +52,15 @@ impl<'p, P: Problem> Searcher<'p, P> {
         self.traverser.tree()
     }
 
+    /// The developments that the last search made, even if it ended in an error.
+    pub fn developed(&self) -> u64 {
+        self.developed_before + self.traverser.effort.developed
+    }
+
     /// Searches for a path. A value that is NaN or infinite is an error.
     pub fn solve(&mut self, instance: &Instance<P>, valuer: &mut dyn Valuer<P>) -> Result<Outcome<P>> {
         let began = Instant::now();
+        self.developed_before = 0;
         let mut outcome = Outcome {
             ending: Ending::Unreachable,
             moves: Vec::new(),
@@ -75,7 +83,7 @@ impl<'p, P: Problem> Searcher<'p, P> {
         outcome.start_value = self.traverser.begin(&outcome.state, goal, cap, valuer, &mut ())?;
         let mut has_lost_nodes = false;
         loop {
-            let left = limit - outcome.effort.developed - self.traverser.effort.developed;
+            let left = limit - self.developed();
             let (ending, end) = match self.traverser.advance(left, goal, valuer, &mut ())? {
                 Progress::Found(node) => (Ending::Solved, Some(node)),
                 Progress::Exhausted if !has_lost_nodes => (Ending::Unreachable, None),
@@ -83,7 +91,7 @@ impl<'p, P: Problem> Searcher<'p, P> {
                     has_lost_nodes = true;
                     continue;
                 }
-                Progress::Full(_) if outcome.effort.developed + self.traverser.effort.developed == 0 => {
+                Progress::Full(_) if self.developed() == 0 => {
                     // The start was developed, though its children did not fit.
                     self.traverser.effort.developed = 1;
                     (Ending::Resigned, None)
@@ -130,6 +138,7 @@ impl<'p, P: Problem> Searcher<'p, P> {
             outcome.state.clone_from(next);
         }
         outcome.effort += effort;
+        self.developed_before = outcome.effort.developed;
         if self.keeps_partials {
             outcome.partials.push(effort);
         }

@@ -53,9 +53,18 @@ impl<P: Problem> Tree<P> {
         self.parents[node as usize]
     }
 
+    /// The number of arcs from the root to `node`.
+    pub fn depth(&self, node: NodeId) -> u64 {
+        self.ancestry(node).count() as u64 - 1
+    }
+
+    fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&node| (node > 0).then(|| self.parent(node)))
+    }
+
     /// The nodes from the root to `node`.
     pub fn path_to(&self, node: NodeId) -> Vec<NodeId> {
-        let mut path: Vec<_> = std::iter::successors(Some(node), |&node| (node > 0).then(|| self.parent(node))).collect();
+        let mut path: Vec<_> = self.ancestry(node).collect();
         path.reverse();
         path
     }

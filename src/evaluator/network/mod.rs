@@ -109,3 +109,21 @@ impl Network {
 pub(crate) fn knob(name: &str, default: f32) -> f32 {
     std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
+
+/// The name of the vector instructions that networks use on this processor.
+pub fn vector_instructions() -> &'static str {
+    struct Name;
+    impl pulp::WithSimd for Name {
+        type Output = &'static str;
+
+        fn with_simd<S: pulp::Simd>(self, _: S) -> &'static str {
+            match S::F32_LANES {
+                16 => "AVX-512",
+                8 => "AVX2",
+                4 => "NEON",
+                _ => "no vector instructions",
+            }
+        }
+    }
+    pulp::Arch::new().dispatch(Name)
+}

@@ -1,0 +1,42 @@
+//! `heurlab export`.
+
+use std::path::PathBuf;
+
+use super::output::{stdout, unwritable};
+use crate::report::{Format, SheetWriter};
+use crate::store::{RunFolder, TableName};
+use crate::{Error, Result};
+
+/// Print one of a run's tables as CSV or JSON
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  heurlab export reports/quickstart tests > tests.csv")]
+pub(super) struct Export {
+    /// The run's folder
+    #[arg(value_name = "DIR")]
+    run: PathBuf,
+    /// The table
+    #[arg(ignore_case = true)]
+    table: TableName,
+    /// How the rows are printed
+    #[arg(long, value_enum, default_value_t = Format::Csv, ignore_case = true)]
+    format: Format,
+}
+
+impl Export {
+    pub fn run(self) -> Result<()> {
+        let folder = RunFolder::open(&self.run)?;
+        let mut writer = None;
+        for series in &folder.manifest().series {
+            for (part, _) in folder.ended_parts(series)? {
+                let frame = part.read(self.table)?;
+                let writer = match &mut writer {
+                    Some(writer) => writer,
+                    None => writer.insert(SheetWriter::new(frame.names().map(str::to_owned).collect(), self.format, stdout()).map_err(unwritable)?),
+                };
+                frame.rows().try_for_each(|row| writer.row(row)).map_err(unwritable)?;
+            }
+        }
+        let writer = writer.ok_or_else(|| Error::Input(format!("{}: no job has ended yet", self.run.display())))?;
+        writer.finish().map_err(unwritable)
+    }
+}

@@ -1,0 +1,71 @@
+//! The command line: one file for each command.
+
+mod export;
+mod learn;
+mod list;
+mod moves;
+mod new;
+mod options;
+mod output;
+mod report;
+mod run;
+mod solve;
+
+use std::io::ErrorKind;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::Error;
+
+/// Learns evaluation functions for search, and shows which way of learning them works best.
+#[derive(Parser)]
+#[command(name = "heurlab", version, after_help = "To begin:\n  heurlab new quickstart && heurlab run quickstart.toml")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    New(new::New),
+    Run(run::Run),
+    Report(report::Report),
+    Export(export::Export),
+    Learn(learn::Learn),
+    Solve(solve::Solve),
+    Moves(moves::Moves),
+    List(list::List),
+}
+
+/// Runs the command in the process's arguments. The code is 2 for bad input, and 1 for any other failure.
+pub fn main() -> ExitCode {
+    let outcome = match Cli::parse().command {
+        Command::New(command) => command.run(),
+        Command::Run(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Export(command) => command.run(),
+        Command::Learn(command) => command.run(),
+        Command::Solve(command) => command.run(),
+        Command::Moves(command) => command.run(),
+        Command::List(command) => command.run(),
+    };
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Error::Io { source, .. }) if source.kind() == ErrorKind::BrokenPipe => ExitCode::SUCCESS,
+        Err(error) => {
+            let code = if error.is_bad_input() { 2 } else { 1 };
+            output::tell(format_args!("error: {}", as_flag(error)));
+            ExitCode::from(code)
+        }
+    }
+}
+
+/// A setting that no file has claimed was given on the command line.
+fn as_flag(error: Error) -> Error {
+    match error {
+        Error::Setting { key, message } if key == "problem" => Error::Input(message),
+        Error::Setting { key, message } => Error::Input(format!("--{}: {message}", key.replace('_', "-"))),
+        other => other,
+    }
+}

@@ -1,0 +1,113 @@
+//! Options that several commands share.
+
+use std::path::Path;
+
+use clap::Args;
+
+use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose};
+use crate::experiment::Experiment;
+use crate::problem::{Instance, Problem, WithProblem, with_problem};
+use crate::random::Streams;
+use crate::report::Format;
+use crate::{Error, Result};
+
+#[derive(Args)]
+pub(super) struct ProblemOptions {
+    /// The problem, such as tiles:4x4; `heurlab list` names them all
+    pub problem: String,
+    /// The goal: for tiles, blank-last (the default), blank-first, spiral or a board
+    #[arg(long)]
+    pub goal: Option<String>,
+}
+
+impl ProblemOptions {
+    pub fn with<W: WithProblem>(&self, work: W) -> Result<W::Output> {
+        with_problem(&self.problem, self.goal.as_deref(), work)
+    }
+}
+
+pub(super) fn parse_instance<P: Problem>(problem: &P, state: &str) -> Result<Instance<P>> {
+    Ok(problem.instance(problem.parse_state(state).map_err(|why| Error::setting("state", why))?))
+}
+
+#[derive(Args)]
+pub(super) struct EvaluatorOptions {
+    /// A formula, an evaluator file, or `network` for a new one [default: the problem's own]
+    #[arg(long, short, value_name = "E", allow_hyphen_values = true)]
+    evaluator: Option<String>,
+    /// Chooses random instances, and a new network's weights
+    #[arg(long, default_value_t = 1)]
+    pub seed: u64,
+}
+
+impl EvaluatorOptions {
+    /// The evaluator that was named, or else the formula `default`.
+    pub fn build<P: Problem>(&self, problem: &P, default: &str) -> Result<Evaluator> {
+        let Some(text) = &self.evaluator else { return Ok(Formula::parse(default, problem.profile())?.into()) };
+        let stream = &mut Streams::new(self.seed, "").stream("network", 0);
+        let evaluator = EvaluatorSource::from_text(text, Path::new("")).build(&Purpose::of(problem), stream);
+        evaluator.map_err(|error| error.without_key().within("evaluator"))
+    }
+}
+
+#[derive(Args)]
+pub(super) struct FormatOption {
+    /// How results are printed
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub(super) struct ThreadsOption {
+    /// The threads to use [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+}
+
+impl ThreadsOption {
+    pub fn count(&self) -> usize {
+        self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+    }
+}
+
+#[derive(Args)]
+pub(super) struct SetOptions {
+    /// Changes a setting, as in `--set search.tree=1000` or `--set method.0.step=0.1`
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// The first seed
+    #[arg(long, value_parser = clap::value_parser!(i64).range(0..))]
+    seed: Option<i64>,
+}
+
+impl SetOptions {
+    pub fn apply(&self, experiment: &mut Experiment) -> Result<()> {
+        self.seed.map_or(Ok(()), |seed| experiment.set_as("--seed", "seed", seed))?;
+        for assignment in &self.set {
+            let (key, text) = assignment.split_once('=').ok_or_else(|| Error::setting("set", "expected KEY=VALUE"))?;
+            let (key, text) = (key.trim(), text.trim());
+            // What is not a TOML value is text, so that a shell needs no quotes within quotes.
+            let value = match text.parse().unwrap_or_else(|_| toml::Value::from(text)) {
+                toml::Value::String(path) if key.ends_with(".file") || key.ends_with(".optimal") || key == "instances" => from_here(path),
+                value => value,
+            };
+            experiment.set_as(&format!("--set {key}"), key, value)?;
+        }
+        Ok(())
+    }
+}
+
+/// A path typed on the command line is from the current folder, if there is such a file. Otherwise
+/// it is from the experiment's folder, like those in the file.
+fn from_here(path: String) -> toml::Value {
+    Path::new(&path).canonicalize().ok().and_then(|found| found.to_str().map(str::to_owned)).unwrap_or(path).into()
+}
+
+/// Reads a count, which may be written as `30_000_000`, `30,000,000` or `3e7`.
+pub(super) fn count(text: &str) -> Result<u64, String> {
+    let is_grouped = text.split(',').skip(1).all(|group| group.len() == 3);
+    match text.replace(['_', ','], "").parse::<f64>() {
+        Ok(number) if is_grouped && (0.0..9e15).contains(&number) && number.fract() == 0.0 => Ok(number as u64),
+        _ => Err("expected a whole number, 0 or more".into()),
+    }
+}

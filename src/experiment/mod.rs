@@ -1,0 +1,197 @@
+//! Experiments: reading their settings, running them, and reporting.
+
+mod execute;
+mod plan;
+mod ready;
+mod settings;
+mod single;
+mod test_sets;
+
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+pub(crate) use execute::on_threads;
+pub use ready::READY;
+pub use settings::EXPERIMENT_FORMAT;
+
+use crate::document::Document;
+use crate::problem::{Problem, WithProblem, with_problem};
+use crate::report::Results;
+use crate::store::{Hardware, Manifest, RUN_FORMAT, RunFolder};
+use crate::{Error, Result};
+use plan::Plan;
+use settings::Settings;
+
+/// An experiment: a problem, an evaluator, some methods, a budget and a number of seeds.
+///
+/// ```
+/// use heurlab::experiment::{Experiment, RunOptions};
+///
+/// let experiment = Experiment::parse(r#"
+///     problem = "tiles:3x3"
+///     budget = { developments = 2000 }
+///     method = ["hill-climb", "depth-fit"]
+/// "#)?;
+/// let folder = tempfile::tempdir().unwrap();
+/// let run = experiment.run(&RunOptions::to(folder.path()))?;
+/// assert_eq!(run.results.summary().rows.len(), 3);
+/// assert!(run.page.is_file());
+/// # Ok::<(), heurlab::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Experiment {
+    document: Document,
+    /// The keys that were set after reading, each with the name by which the user set it.
+    overrides: Vec<(String, String)>,
+}
+
+/// Is told the share of a run that is done, and the name of a job that is running.
+pub type ShowProgress<'a> = &'a (dyn Fn(f64, &str) + Sync);
+
+/// Where and how an experiment runs. None of this changes its results.
+pub struct RunOptions<'a> {
+    /// The folder of a run, or the file that [`Experiment::learn`] writes.
+    pub out: PathBuf,
+    /// The threads to use. Left out, it is one for each core.
+    pub threads: Option<usize>,
+    /// What to tell of progress.
+    pub progress: Option<ShowProgress<'a>>,
+}
+
+impl RunOptions<'_> {
+    /// Writes to `out`, on all cores, in silence.
+    pub fn to(out: impl Into<PathBuf>) -> Self {
+        Self { out: out.into(), threads: None, progress: None }
+    }
+
+    fn threads(&self) -> usize {
+        self.threads.unwrap_or_else(rayon::current_num_threads).max(1)
+    }
+}
+
+/// A run that has ended.
+pub struct Run {
+    /// Its results.
+    pub results: Results,
+    /// Its page.
+    pub page: PathBuf,
+    /// The file of each method's best evaluator.
+    pub evaluators: Vec<PathBuf>,
+}
+
+impl Experiment {
+    /// Reads an experiment file. Paths in it are taken from its folder.
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::of(Document::read(path)?)
+    }
+
+    /// Reads an experiment's text. Paths in it are taken from the current folder.
+    pub fn parse(text: &str) -> Result<Self> {
+        Self::of(Document::parse(Path::new("experiment"), text.into())?)
+    }
+
+    fn of(document: Document) -> Result<Self> {
+        document.check_version(EXPERIMENT_FORMAT)?;
+        Ok(Self { document, overrides: Vec::new() })
+    }
+
+    /// Changes a setting, such as `search.tree` or `method.0.step`.
+    pub fn set(&mut self, key: &str, value: impl Into<Value>) -> Result<()> {
+        self.set_as(&format!("`{key}`"), key, value)
+    }
+
+    /// [`set`](Self::set), with a `name` for messages about it.
+    pub(crate) fn set_as(&mut self, name: &str, key: &str, value: impl Into<Value>) -> Result<()> {
+        self.overrides.push((key.into(), name.into()));
+        settings::assign(&mut self.document.table, key, value.into()).map_err(|error| self.locate(error))
+    }
+
+    /// Runs every method and seed on the built-in problem that it names, and writes the report.
+    /// Jobs that an earlier try of the same run finished are not run again.
+    pub fn run(&self, options: &RunOptions) -> Result<Run> {
+        self.with_plans(|plans, manifest| run_plans(&plans, manifest, options), options)
+    }
+
+    /// [`run`](Self::run), on a problem of the caller's own.
+    pub fn run_on<P: Problem>(&self, problem: &P, options: &RunOptions) -> Result<Run> {
+        let (plans, manifest) = self.plan(problem, options)?;
+        run_plans(&plans, manifest, options)
+    }
+
+    /// Runs the last method for the first seed, and saves what it learned as `options.out`.
+    pub fn learn(&self, options: &RunOptions) -> Result<Results> {
+        self.with_plans(|mut plans, manifest| single::learn(plans.swap_remove(0), &manifest, options), options)
+    }
+
+    fn with_plans<T>(&self, work: impl FnOnce(Vec<Plan>, Manifest) -> Result<T>, options: &RunOptions) -> Result<T> {
+        struct Planner<'a, F>(&'a Experiment, &'a RunOptions<'a>, F);
+        impl<T, F: FnOnce(Vec<Plan>, Manifest) -> Result<T>> WithProblem for Planner<'_, F> {
+            type Output = T;
+
+            fn apply<P: Problem>(self, problem: P) -> Result<T> {
+                let (plans, manifest) = self.0.plan(&problem, self.1)?;
+                (self.2)(plans, manifest)
+            }
+        }
+        let attempt = || {
+            let settings = Settings::from_table(&self.document.table)?;
+            let name = settings.problem.ok_or_else(|| Error::setting("", "name a problem, as in `problem = \"tiles:4x4\"`"))?;
+            with_problem(&name, settings.goal.as_deref(), Planner(self, options, work))
+        };
+        attempt().map_err(|error| self.locate(error))
+    }
+
+    fn plan<'p, P: Problem>(&self, problem: &'p P, options: &RunOptions) -> Result<(Vec<Plan<'p>>, Manifest)> {
+        let plan_of = |table: &Table| Plan::new(problem, Settings::from_table(table)?, self.folder()?.as_path());
+        let plan = plan_of(&self.document.table).map_err(|error| self.locate(error))?;
+        let title = self.document.table.get("title").and_then(Value::as_str).map(str::to_owned);
+        let manifest = Manifest {
+            version: RUN_FORMAT,
+            heurlab: crate::VERSION.into(),
+            title: title.unwrap_or_else(|| self.name()),
+            problem: problem.profile().name.clone(),
+            hardware: Hardware::here(options.threads()),
+            settings: plan.resolved.clone(),
+            tests: plan.tests.clone(),
+            series: plan.arms.iter().map(|arm| arm.info.clone()).collect(),
+        };
+        Ok((vec![plan], manifest))
+    }
+
+    /// The file's name, less its extension.
+    pub fn name(&self) -> String {
+        self.document.path.file_stem().unwrap_or_default().to_string_lossy().into()
+    }
+
+    /// Absolute, so that the stored settings are the same from wherever the run is started.
+    fn folder(&self) -> Result<PathBuf> {
+        let folder = Path::new(".").join(self.document.path.parent().unwrap_or(Path::new("")));
+        folder.canonicalize().map_err(Error::io(&folder))
+    }
+
+    /// Names the place where the user gave the setting that is at fault.
+    fn locate(&self, error: Error) -> Error {
+        let Error::Setting { key, message } = &error else { return error };
+        let steps = |key: &str| key.split('.').filter(|step| step.parse::<usize>().is_err()).map(str::to_owned).collect::<Vec<_>>();
+        let overlaps = |set: &&(String, String)| {
+            let (set, faulty) = (steps(&set.0), steps(key));
+            faulty.starts_with(&set) || (!faulty.is_empty() && set.starts_with(&faulty) && self.document.line_of(key).is_none())
+        };
+        match self.overrides.iter().rev().find(overlaps) {
+            Some((_, name)) => Error::Input(format!("{name}: {message}")),
+            None => self.document.locate(error),
+        }
+    }
+}
+
+fn run_plans(plans: &[Plan], manifest: Manifest, options: &RunOptions) -> Result<Run> {
+    let folder = RunFolder::create(&options.out, manifest)?;
+    execute::execute(plans, &folder, options)?;
+    let best = folder.manifest().series.iter().filter_map(|series| folder.publish_best(series).transpose());
+    let evaluators = best.collect::<Result<_>>()?;
+    on_threads(options.threads(), || {
+        let results = Results::read(std::slice::from_ref(&folder))?;
+        Ok(Run { page: results.write_report(folder.path())?, results, evaluators })
+    })
+}

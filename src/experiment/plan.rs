@@ -1,0 +1,163 @@
+//! Turns settings into jobs, and finds every fault in them before any work starts.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use toml::{Table, Value};
+
+use super::settings::{EXPERIMENT_FORMAT, Settings};
+use super::test_sets;
+use crate::document::{decode, encode};
+use crate::error::require;
+use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
+use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, UNTUNED};
+use crate::problem::{Problem, read_instances};
+use crate::random::{Digest, Streams};
+use crate::store::{SeriesInfo, TestInfo};
+use crate::{Error, Result, files};
+
+/// The first of the usual marks after 0.
+const FIRST_MARK: u64 = 200;
+
+/// An experiment, ready to run.
+pub(super) struct Plan<'p> {
+    pub arena: Box<dyn Arena + 'p>,
+    pub arms: Vec<Arm>,
+    pub tests: Vec<TestInfo>,
+    /// The settings with every default filled in.
+    pub resolved: Table,
+    budget: Budget,
+    pub marks: Vec<u64>,
+}
+
+/// One method, with what it starts from.
+pub(super) struct Arm {
+    pub info: SeriesInfo,
+    pub method: Arc<dyn Method>,
+    /// Whether it has anything to do besides its test.
+    pub learns: bool,
+    source: EvaluatorSource,
+}
+
+impl<'p> Plan<'p> {
+    /// Paths in `settings` are taken from `folder`.
+    pub fn new<P: Problem>(problem: &'p P, mut settings: Settings, folder: &Path) -> Result<Self> {
+        settings.problem = Some(problem.profile().name.clone());
+        settings.goal = Some(problem.show_goal(problem.goal()));
+        settings.search.tree.get_or_insert(problem.profile().experiment_tree);
+        let (tests, test_infos) = test_sets::build(problem, &mut settings, folder)?;
+        let mut arena = ProblemArena::new(problem, settings.search.clone(), tests)?;
+        if !settings.instances.is_empty() {
+            let mut training = Vec::new();
+            for file in &settings.instances {
+                training.extend(read_instances(problem, &folder.join(file))?);
+            }
+            test_sets::refuse_unreachable(problem, &training).map_err(|error| error.within("instances"))?;
+            arena = arena.train_on(training).map_err(|error| error.within("instances"))?;
+        }
+        Self::in_arena(Box::new(arena), test_infos, settings, folder)
+    }
+
+    fn in_arena(arena: Box<dyn Arena + 'p>, tests: Vec<TestInfo>, mut settings: Settings, folder: &Path) -> Result<Self> {
+        let profile = arena.purpose().profile;
+        let shared = match settings.evaluator.take() {
+            Some(value) => EvaluatorSource::from_value(value, folder, profile).map_err(|error| error.within("evaluator"))?,
+            None => EvaluatorSource::Formula(FormulaSource::untuned(profile)),
+        };
+        shared.build(arena.purpose(), &mut Streams::new(0, "").stream("network", 0)).map_err(|error| error.within("evaluator"))?;
+        settings.evaluator = Some(encode(&shared)?.into());
+        settings.version = Some(EXPERIMENT_FORMAT);
+
+        let mut methods = std::mem::take(&mut settings.method);
+        let is_baseline = |method: &Table| method.get("label").or(method.get("name")).and_then(Value::as_str) == Some(UNTUNED);
+        if !methods.iter().any(is_baseline) {
+            methods.push(Table::from_iter([("name".to_owned(), UNTUNED.into())]));
+        }
+        let mut arms: Vec<Arm> = Vec::new();
+        for (number, method) in methods.into_iter().enumerate() {
+            let within = |error: Error| error.within(format!("method.{number}"));
+            let (arm, resolved) = Arm::new(method, &shared, &*arena, &settings, folder).map_err(within)?;
+            let is_new = arms.iter().all(|other| other.info.method != arm.info.method);
+            require(is_new, "", &format!("two methods are called `{}`; give each a `label`", arm.info.method)).map_err(within)?;
+            arms.push(arm);
+            settings.method.push(resolved);
+        }
+        arms.sort_by_key(|arm| arm.info.method != UNTUNED);
+        Ok(Self {
+            arena,
+            arms,
+            tests,
+            resolved: encode(&settings)?,
+            budget: settings.budget.unwrap_or(Budget::Developments(1)),
+            marks: settings.marks.unwrap_or_else(|| Job::usual_marks(FIRST_MARK)),
+        })
+    }
+
+    pub fn job<'a>(&'a self, arm: &'a Arm, seed: u64) -> Result<Job<'a>> {
+        let streams = Streams::new(seed, &arm.info.method);
+        let start = arm.source.build(self.arena.purpose(), &mut streams.stream("network", 0))?;
+        Ok(Job { arena: &*self.arena, method: &*arm.method, start, budget: self.budget, marks: &self.marks, streams })
+    }
+}
+
+/// What every `[[method]]` may have, beside its own settings.
+#[derive(serde::Deserialize, serde::Serialize)]
+struct Heading {
+    name: String,
+    label: Option<String>,
+    evaluator: Option<Value>,
+}
+
+impl Arm {
+    /// The arm, and its settings with every default filled in.
+    fn new(table: Table, shared: &EvaluatorSource, arena: &dyn Arena, settings: &Settings, folder: &Path) -> Result<(Self, Table)> {
+        let (heading, own): (Table, Table) = table.into_iter().partition(|(key, _)| ["name", "label", "evaluator"].contains(&key.as_str()));
+        if let Some(stray) = own.keys().find(|key| !heading.contains_key("name") && strsim::damerau_levenshtein(key, "name") <= 2) {
+            return Err(Error::setting(stray, crate::error::unknown("setting", stray, ["name"])));
+        }
+        let mut heading: Heading = decode(heading)?;
+        let kind = MethodKind::named(&heading.name).map_err(|error| error.within("name"))?;
+        let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind))?;
+        let label = heading.label.clone().unwrap_or_else(|| kind.name.into());
+        require(!label.trim().is_empty(), "label", "must not be empty")?;
+        require(label != UNTUNED || kind.name == UNTUNED, "label", "this label is kept for the evaluator before learning")?;
+
+        let purpose = arena.purpose();
+        let own_source = heading.evaluator.take().map(|value| EvaluatorSource::from_value(value, folder, purpose.profile));
+        let own_source = own_source.transpose().map_err(|error| error.within("evaluator"))?;
+        heading.evaluator = own_source.as_ref().map(encode).transpose()?.map(Value::from);
+        let source = own_source.unwrap_or_else(|| shared.clone());
+        let start = source.build(purpose, &mut Streams::new(0, "").stream("network", 0)).map_err(|error| error.within("evaluator"))?;
+        let learns = method.begin(&start, purpose.profile)?.is_some();
+
+        let is_constant = kind.name == UNTUNED && !matches!(source, EvaluatorSource::Network { .. });
+        let info = SeriesInfo {
+            method: label,
+            seeds: (settings.seed..).take(if is_constant { 1 } else { settings.seeds as usize }).collect(),
+            parameters: parameter_names(&start),
+            start_digest: match &source {
+                EvaluatorSource::File { file } => Some(Digest::default().text(&files::read_text(file)?).to_string()),
+                _ => None,
+            },
+            sweep: Default::default(),
+        };
+        let mut resolved = encode(&heading)?;
+        resolved.extend(method.settings()?);
+        Ok((Self { info, method, learns, source }, resolved))
+    }
+}
+
+fn parameter_names(evaluator: &Evaluator) -> Vec<String> {
+    evaluator.formula().iter().flat_map(|formula| formula.space().slots()).map(|slot| slot.name.clone()).collect()
+}
+
+/// A method knows only its own settings, but a misspelt one may be among those that all share.
+fn suggest_shared_keys(error: Error, kind: &MethodKind) -> Error {
+    match (&error, (kind.read)(Table::new()).and_then(|method| method.settings())) {
+        (Error::Setting { key, message }, Ok(own)) if message.starts_with("unknown setting") && !key.contains('.') => {
+            let known = own.keys().map(String::as_str).chain(["label", "evaluator"]);
+            Error::setting(key, crate::error::unknown("setting", key, known))
+        }
+        _ => error,
+    }
+}

@@ -1,0 +1,101 @@
+//! Grows search trees, and labels their nodes for a fitter.
+
+use super::ProblemArena;
+use crate::evaluator::{Evaluator, Valuer};
+use crate::learn::fit::Backup;
+use crate::learn::{Harvest, Labelling, Record};
+use crate::problem::{Instance, Problem};
+use crate::search::{Effort, Ending, NodeId, Progress, SearchSettings, Searcher, Traverser};
+use crate::{Error, Result};
+
+/// A larger tree is thinned to about this many samples.
+const SAMPLES_FROM_A_TREE: usize = 4096;
+
+/// One thread's working memory.
+pub(super) struct Labeller<'a, P: Problem> {
+    arena: &'a ProblemArena<'a, P>,
+    evaluator: &'a Evaluator,
+    labelling: &'a Labelling,
+    valuer: Box<dyn Valuer<P> + 'a>,
+    yardstick: Box<dyn Valuer<P> + 'a>,
+    searcher: Searcher<'a, P>,
+    traverser: Traverser<'a, P>,
+    backup: Backup,
+}
+
+impl<'a, P: Problem> Labeller<'a, P> {
+    pub fn new(arena: &'a ProblemArena<'a, P>, evaluator: &'a Evaluator, labelling: &'a Labelling, search: &SearchSettings) -> Result<Self> {
+        Ok(Self {
+            arena,
+            evaluator,
+            labelling,
+            valuer: evaluator.valuer(),
+            yardstick: arena.yardstick.valuer(),
+            searcher: Searcher::new(arena.problem, search)?,
+            traverser: Traverser::new(arena.problem, search),
+            backup: Backup::default(),
+        })
+    }
+
+    pub fn harvest(&mut self, instance: &Instance<P>) -> Result<Harvest> {
+        let mut harvest = Harvest::default();
+        match *self.labelling {
+            Labelling::Depths => self.depths(instance, &mut harvest)?,
+            Labelling::BackedUp { developments, chain, .. } => {
+                let mut start = Some(instance.start.clone());
+                for _ in 0..chain {
+                    let Some(state) = start.take() else { break };
+                    match self.backed_up(&state, &instance.goal, developments, &mut harvest) {
+                        Ok(next) => start = next.filter(|next| !self.arena.is_held_out(next)),
+                        Err(cause @ Error::NotFinite { .. }) => {
+                            harvest.records.push(Record::failed(cause, self.traverser.effort().developed));
+                        }
+                        Err(other) => return Err(other),
+                    }
+                }
+            }
+        }
+        Ok(harvest)
+    }
+
+    /// Labels each node with its depth, and reads it with the root as the goal.
+    fn depths(&mut self, instance: &Instance<P>, harvest: &mut Harvest) -> Result<()> {
+        let record = self.arena.record(&mut self.searcher, instance, &mut *self.valuer, &mut *self.yardstick)?;
+        if record.failure.is_none() && record.effort.developed > 0 {
+            let (problem, tree) = (self.arena.problem, self.searcher.tree());
+            let root = problem.goal_at(tree.state(0), &instance.goal);
+            let mut depths = vec![0.0; tree.size()];
+            for node in 1..tree.size() {
+                depths[node] = depths[tree.parent(node as NodeId) as usize] + 1.0;
+            }
+            for node in (1..tree.size()).step_by(tree.size().div_ceil(SAMPLES_FROM_A_TREE)) {
+                self.evaluator.read(problem, tree.state(node as NodeId), &root, &mut harvest.inputs);
+                harvest.labels.push(depths[node]);
+            }
+            harvest.end_group();
+        }
+        harvest.records.push(record);
+        Ok(())
+    }
+
+    /// Labels each developed node of one small tree, and returns where the next should start.
+    fn backed_up(&mut self, start: &P::State, goal: &P::Goal, developments: u64, harvest: &mut Harvest) -> Result<Option<P::State>> {
+        let Self { traverser, backup, valuer, .. } = self;
+        backup.clear();
+        let start_value = traverser.begin(start, goal, usize::MAX, &mut **valuer, backup)?;
+        let (ending, end) = match traverser.advance(developments, goal, &mut **valuer, backup)? {
+            Progress::Found(node) => (Ending::Solved, node),
+            Progress::Exhausted => (Ending::Unreachable, 0),
+            _ => (Ending::Resigned, traverser.best().unwrap_or(0)),
+        };
+        let tree = traverser.tree();
+        for (node, label) in backup.labels() {
+            self.evaluator.read(self.arena.problem, tree.state(node), goal, &mut harvest.inputs);
+            harvest.labels.push(label);
+        }
+        harvest.end_group();
+        let effort = Effort { path_length: tree.depth(end), cost: backup.cost_to(end), ..traverser.effort() };
+        harvest.records.push(Record { start_value, ..Record::new(ending, effort) });
+        Ok((ending == Ending::Resigned).then(|| tree.state(end).clone()))
+    }
+}

@@ -1,0 +1,46 @@
+//! Where learning meets a problem. Above these two traits, nothing is generic over problems.
+
+mod estimates;
+mod labels;
+mod problem;
+mod workout;
+
+use std::ops::Range;
+
+pub use estimates::Estimate;
+pub use problem::{ProblemArena, TestSet};
+
+use super::{Harvest, Labelling, Merit, Record};
+use crate::Result;
+use crate::evaluator::{Evaluator, Purpose};
+use crate::random::Streams;
+
+/// A problem with its searches and its tests, shared by all the jobs of an experiment.
+pub trait Arena: Sync {
+    /// The problem and goal.
+    fn purpose(&self) -> &Purpose<'_>;
+
+    /// The training searches of one job, whose starts come from `streams`.
+    fn workout(&self, streams: Streams) -> Box<dyn Workout + '_>;
+
+    /// For each test set, a record for each instance.
+    fn test(&self, evaluator: &Evaluator) -> Result<Vec<Vec<Record>>>;
+
+    /// The mean merit on instances that are in no test, by which the best seed is chosen.
+    fn validate(&self, evaluator: &Evaluator, merit: &Merit) -> Result<f64>;
+
+    /// The values of some states whose true distances are known.
+    fn estimates(&self, evaluator: &Evaluator) -> Result<Vec<Estimate>>;
+}
+
+/// Training searches from numbered starts. A number always means the same start.
+pub trait Workout {
+    /// Searches from each start with each evaluator. The records go evaluator by evaluator.
+    fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>) -> Result<Vec<Record>>;
+
+    /// Searches from each start, and labels what was found.
+    fn harvest(&mut self, evaluator: &Evaluator, labelling: &Labelling, starts: Range<u64>) -> Result<Vec<Harvest>>;
+
+    /// The most developments that one trial can make.
+    fn longest_search(&self) -> u64;
+}

@@ -1,0 +1,144 @@
+//! The arena of a [`Problem`].
+
+use std::sync::OnceLock;
+
+use foldhash::HashSet;
+
+use super::estimates::{Estimate, Landmarks};
+use super::workout::ProblemWorkout;
+use super::{Arena, Workout};
+use crate::evaluator::{Evaluator, Formula, Purpose, Valuer};
+use crate::learn::{Merit, Record};
+use crate::problem::{Instance, Problem};
+use crate::random::{Stream, Streams};
+use crate::search::{SearchSettings, Searcher, search_each};
+use crate::{Error, Result};
+
+/// The instances on which the best seed is chosen.
+const VALIDATION: u64 = 300;
+/// How often a start is drawn again for being a test instance, before the space counts as too small.
+const REDRAWS: usize = 50;
+
+/// Instances that no method learns from, and the search that is tried on them.
+pub struct TestSet<P: Problem> {
+    /// The instances.
+    pub instances: Vec<Instance<P>>,
+    /// The search.
+    pub search: SearchSettings,
+}
+
+impl<P: Problem> TestSet<P> {
+    /// The first `count` random instances for `seed`. They do not depend on any method or its seed.
+    pub fn random_instances(problem: &P, count: usize, seed: u64) -> Vec<Instance<P>> {
+        let streams = Streams::new(seed, "");
+        (0..count as u64).map(|index| problem.random_instance(&mut streams.stream("test", index))).collect()
+    }
+}
+
+/// A problem, the search that gives the figure of merit, and the tests.
+pub struct ProblemArena<'p, P: Problem> {
+    pub(super) problem: &'p P,
+    purpose: Purpose<'p>,
+    pub(super) search: SearchSettings,
+    tests: Vec<TestSet<P>>,
+    held_out: HashSet<P::State>,
+    /// If there are any, training starts are drawn from these.
+    pub(super) training: Vec<Instance<P>>,
+    /// The problem's admissible formula, by which progress is measured.
+    pub(super) yardstick: Evaluator,
+    landmarks: OnceLock<Landmarks<P>>,
+}
+
+impl<'p, P: Problem> ProblemArena<'p, P> {
+    /// An arena whose training starts are random.
+    pub fn new(problem: &'p P, search: SearchSettings, tests: Vec<TestSet<P>>) -> Result<Self> {
+        search.check()?;
+        let held_out = tests.iter().flat_map(|test| &test.instances).map(|instance| instance.start.clone());
+        Ok(Self {
+            problem,
+            purpose: Purpose::of(problem),
+            search,
+            held_out: held_out.collect(),
+            tests,
+            training: Vec::new(),
+            yardstick: Formula::parse(&problem.profile().admissible, problem.profile())?.into(),
+            landmarks: OnceLock::new(),
+        })
+    }
+
+    /// Draws the training starts from `instances`, less any that are in a test.
+    pub fn train_on(mut self, mut instances: Vec<Instance<P>>) -> Result<Self> {
+        instances.retain(|instance| !self.is_held_out(&instance.start));
+        if instances.is_empty() {
+            return Err(Error::input("every training instance is also a test instance"));
+        }
+        self.training = instances;
+        Ok(self)
+    }
+
+    pub(super) fn is_held_out(&self, state: &P::State) -> bool {
+        self.held_out.contains(state)
+    }
+
+    /// An instance from `draw` that is in no test, if the space has one.
+    pub(super) fn unseen(&self, stream: &mut Stream, draw: impl Fn(&mut Stream) -> Instance<P>) -> Instance<P> {
+        let unseen = (0..REDRAWS).map(|_| draw(stream)).find(|instance| !self.is_held_out(&instance.start));
+        unseen.unwrap_or_else(|| draw(stream))
+    }
+
+    /// Searches each instance with each evaluator. The records go evaluator by evaluator.
+    pub(super) fn records(&self, evaluators: &[Evaluator], instances: &[Instance<P>], search: &SearchSettings) -> Result<Vec<Record>> {
+        let Some(sample) = instances.first() else { return Ok(Vec::new()) };
+        let prepare = || Ok((Searcher::new(self.problem, search)?, self.yardstick.valuer(), None));
+        let count = evaluators.len() * instances.len();
+        let records = search_each(self.problem, search, &sample.start, count, prepare, |memory, task| {
+            let (searcher, yardstick, valuer) = memory;
+            let (evaluator, instance) = (task / instances.len(), &instances[task % instances.len()]);
+            valuer.take_if(|(made_for, _)| *made_for != evaluator);
+            let (_, valuer) = valuer.get_or_insert_with(|| (evaluator, evaluators[evaluator].valuer()));
+            self.record(searcher, instance, &mut **valuer, &mut **yardstick)
+        });
+        records?.into_iter().collect()
+    }
+
+    /// One search. A value that is not finite makes it a failed one.
+    pub(super) fn record(&self, searcher: &mut Searcher<P>, instance: &Instance<P>, valuer: &mut dyn Valuer<P>, yardstick: &mut dyn Valuer<P>) -> Result<Record> {
+        match searcher.solve(instance, valuer) {
+            Ok(outcome) => {
+                let [before, after] = [&instance.start, &outcome.state].map(|state| yardstick.value(self.problem, state, &instance.goal));
+                Ok(Record { advance: before - after, ..Record::of(&outcome) })
+            }
+            Err(cause @ Error::NotFinite { .. }) => Ok(Record::failed(cause, searcher.developed())),
+            Err(other) => Err(other),
+        }
+    }
+
+    pub(super) fn longest_search(&self) -> u64 {
+        self.search.most_developments(self.search.tree_cap(size_of::<P::State>() + 1))
+    }
+}
+
+impl<P: Problem> Arena for ProblemArena<'_, P> {
+    fn purpose(&self) -> &Purpose<'_> {
+        &self.purpose
+    }
+
+    fn workout(&self, streams: Streams) -> Box<dyn Workout + '_> {
+        Box::new(ProblemWorkout { arena: self, streams })
+    }
+
+    fn test(&self, evaluator: &Evaluator) -> Result<Vec<Vec<Record>>> {
+        self.tests.iter().map(|test| self.records(std::slice::from_ref(evaluator), &test.instances, &test.search)).collect()
+    }
+
+    fn validate(&self, evaluator: &Evaluator, merit: &Merit) -> Result<f64> {
+        let mut workout = self.workout(Streams::new(0, "the choice of the best seed"));
+        let records = workout.trials(std::slice::from_ref(evaluator), 0..VALIDATION)?;
+        Ok(merit.score(&records, self.longest_search()).iter().sum::<f64>() / records.len() as f64)
+    }
+
+    fn estimates(&self, evaluator: &Evaluator) -> Result<Vec<Estimate>> {
+        let landmarks = self.landmarks.get_or_init(|| Landmarks::find(self.problem, &self.yardstick));
+        Ok(landmarks.estimates(self.problem, evaluator))
+    }
+}

@@ -1,0 +1,56 @@
+//! The training searches of one job on a [`Problem`].
+
+use std::ops::Range;
+
+use rand::Rng;
+use rand::seq::IndexedRandom;
+
+use super::labels::Labeller;
+use super::{ProblemArena, Workout};
+use crate::Result;
+use crate::evaluator::Evaluator;
+use crate::learn::{Harvest, Labelling, Record};
+use crate::problem::{Instance, Problem};
+use crate::random::Streams;
+use crate::search::search_each;
+
+pub(super) struct ProblemWorkout<'a, P: Problem> {
+    pub arena: &'a ProblemArena<'a, P>,
+    pub streams: Streams,
+}
+
+impl<P: Problem> ProblemWorkout<'_, P> {
+    /// Start number `index`. With a chance of `walks`, it is a random walk from the goal.
+    fn start(&self, index: u64, walks: f64) -> Instance<P> {
+        let problem = self.arena.problem;
+        let stream = &mut self.streams.stream("start", index);
+        if walks > 0.0 && stream.random_bool(walks) {
+            let longest = problem.profile().longest_walk.max(1);
+            return self.arena.unseen(stream, |stream| problem.instance_near_goal(stream.random_range(1..=longest), stream));
+        }
+        let listed = self.arena.training.choose(stream).cloned();
+        listed.unwrap_or_else(|| self.arena.unseen(stream, |stream| problem.random_instance(stream)))
+    }
+}
+
+impl<P: Problem> Workout for ProblemWorkout<'_, P> {
+    fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>) -> Result<Vec<Record>> {
+        let instances: Vec<_> = starts.map(|index| self.start(index, 0.0)).collect();
+        self.arena.records(evaluators, &instances, &self.arena.search)
+    }
+
+    fn harvest(&mut self, evaluator: &Evaluator, labelling: &Labelling, starts: Range<u64>) -> Result<Vec<Harvest>> {
+        let arena = self.arena;
+        let search = labelling.search(&arena.search);
+        let sample = self.start(starts.start, 0.0).start;
+        let prepare = || Labeller::new(arena, evaluator, labelling, &search);
+        let harvests = search_each(arena.problem, &search, &sample, starts.clone().count(), prepare, |labeller, task| {
+            labeller.harvest(&self.start(starts.start + task as u64, labelling.walks()))
+        });
+        harvests?.into_iter().collect()
+    }
+
+    fn longest_search(&self) -> u64 {
+        self.arena.longest_search()
+    }
+}

@@ -1,0 +1,84 @@
+//! Labelled samples, and the ways of labelling them.
+
+use std::ops::Range;
+
+use crate::evaluator::Inputs;
+use crate::learn::Record;
+use crate::search::SearchSettings;
+
+/// Where a fitter's labels come from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Labelling {
+    /// Each node's depth in the tree of a search for merit, with the root as its goal.
+    Depths,
+    /// Values backed up through a chain of small trees.
+    BackedUp {
+        /// The developments in each tree.
+        developments: u64,
+        /// The trees in a chain. Each starts from the best undeveloped node of the last.
+        chain: u64,
+        /// The path weight in those trees.
+        path_weight: f64,
+        /// The share of chains that start from a random walk from the goal.
+        walks: f64,
+    },
+}
+
+impl Labelling {
+    /// The search that grows the trees, given the experiment's own.
+    pub(in crate::learn) fn search(&self, usual: &SearchSettings) -> SearchSettings {
+        match *self {
+            Self::Depths => SearchSettings { tree: usual.tree, resign: usual.resign, ..SearchSettings::weighted(usual.path_weight) },
+            Self::BackedUp { developments, path_weight, .. } => SearchSettings::weighted(path_weight).capped(8 * developments as usize),
+        }
+    }
+
+    pub(in crate::learn) fn walks(&self) -> f64 {
+        match *self {
+            Self::BackedUp { walks, .. } => walks,
+            Self::Depths => 0.0,
+        }
+    }
+
+    /// The most developments that one start can take.
+    pub(super) fn longest(&self, longest_search: u64) -> u64 {
+        match *self {
+            Self::BackedUp { developments, chain, .. } => developments * chain,
+            Self::Depths => longest_search,
+        }
+    }
+}
+
+/// Labelled samples, and the searches that gave them.
+#[derive(Clone, Debug, Default)]
+pub struct Harvest {
+    /// What the evaluator reads from each sample.
+    pub inputs: Inputs,
+    /// What it should say of each.
+    pub labels: Vec<f64>,
+    /// The searches.
+    pub records: Vec<Record>,
+    /// Where each group of samples ends. A group is from one tree.
+    group_ends: Vec<usize>,
+}
+
+impl Harvest {
+    /// Ends the group of the samples that were added since the last.
+    pub fn end_group(&mut self) {
+        if self.labels.len() > self.group_ends.last().copied().unwrap_or(0) {
+            self.group_ends.push(self.labels.len());
+        }
+    }
+
+    /// The samples of each group.
+    pub fn groups(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
+        (0..self.group_ends.len()).map(|group| group.checked_sub(1).map_or(0, |last| self.group_ends[last])..self.group_ends[group])
+    }
+
+    /// Adds the samples of `other`, without its records.
+    pub fn append(&mut self, other: &Self) {
+        self.group_ends.extend(other.group_ends.iter().map(|end| end + self.labels.len()));
+        self.inputs.append(&other.inputs);
+        self.labels.extend_from_slice(&other.labels);
+    }
+}

@@ -1,0 +1,44 @@
+//! Fitters: methods that see only labelled samples. They differ in their labels and their loss.
+
+mod backup;
+mod formula;
+mod harvest;
+mod loss;
+mod network;
+mod settings;
+
+pub(super) use backup::Backup;
+pub use harvest::{Harvest, Labelling};
+pub(super) use settings::{read_depth_fit, read_lookahead};
+
+use super::Meter;
+use crate::Result;
+use crate::evaluator::Evaluator;
+
+/// Gathers each step's samples. Early steps are small, so that learning begins at once.
+struct Reaper {
+    labelling: Labelling,
+    /// The most developments in one step.
+    largest_step: u64,
+    starts: u64,
+    spent: u64,
+}
+
+impl Reaper {
+    fn new(labelling: Labelling, largest_step: u64) -> Self {
+        Self { labelling, largest_step, starts: 0, spent: 0 }
+    }
+
+    /// Samples worth about `share` of all the developments that it has spent so far.
+    fn reap(&mut self, evaluator: &Evaluator, share: f64, meter: &mut Meter) -> Result<Harvest> {
+        let wanted = (self.spent as f64 * share).min(self.largest_step as f64);
+        let usual = (self.spent as f64 / self.starts.max(1) as f64).max(1.0);
+        let affordable = meter.left() / self.labelling.longest(meter.longest_search()) as f64;
+        let count = ((wanted / usual).min(affordable) as usize).max(1);
+        let before = meter.spent();
+        let harvest = meter.harvest(evaluator, &self.labelling, count)?;
+        self.starts += count as u64;
+        self.spent += meter.spent() - before;
+        Ok(harvest)
+    }
+}

@@ -1,0 +1,53 @@
+//! Trains a network on fresh samples, using each once.
+
+use rand::seq::SliceRandom;
+
+use super::settings::Lookahead;
+use super::{Labelling, Reaper};
+use crate::Result;
+use crate::evaluator::network::Trainer;
+use crate::evaluator::{Evaluator, Network};
+use crate::learn::{Adjustment, Learner, Meter};
+use crate::random::Stream;
+use crate::evaluator::network::knob;
+
+pub(super) struct NetworkFit {
+    trainer: Trainer,
+    current: Evaluator,
+    reaper: Reaper,
+    batch: usize,
+    rate: f64,
+}
+
+impl NetworkFit {
+    pub fn new(network: &Network, labelling: Labelling, settings: &Lookahead) -> Self {
+        Self {
+            trainer: Trainer::new(network.clone()),
+            current: network.clone().into(),
+            reaper: Reaper::new(labelling, settings.pool as u64),
+            batch: settings.batch,
+            rate: settings.rate,
+        }
+    }
+}
+
+impl Learner for NetworkFit {
+    fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment> {
+        let rate = (self.rate * (1.0 - meter.progress())) as f32;
+        let harvest = self.reaper.reap(&self.current, knob("SHARE", 0.03).into(), meter)?;
+        let mut rows: Vec<u32> = (0..harvest.labels.len() as u32).collect();
+        rows.shuffle(stream);
+        // Equal batches, since a small one left over would take as large a step on less evidence.
+        let size = rows.len().div_ceil(rows.len().div_ceil(self.batch).max(1)).max(1);
+        let errors = rows.chunks(size).map(|rows| {
+            self.trainer.step(&harvest.inputs, &harvest.labels, rows, rate) * rows.len() as f64
+        });
+        let error = errors.sum::<f64>() / rows.len() as f64;
+        self.current = self.trainer.network().clone().into();
+        Ok(Adjustment { merit: f64::NAN, error })
+    }
+
+    fn evaluator(&self) -> Evaluator {
+        self.current.clone()
+    }
+}

@@ -1,0 +1,118 @@
+//! The settings of the fitters.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+use super::formula::FormulaFit;
+use super::loss::Loss;
+use super::network::NetworkFit;
+use super::Labelling;
+use crate::Result;
+use crate::document::{decode, encode};
+use crate::error::require;
+use crate::evaluator::Evaluator;
+use crate::learn::tune::learnable_formula;
+use crate::learn::{Learner, Method};
+use crate::problem::Profile;
+
+/// How a formula is fitted to its samples.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Fitting {
+    pub loss: Loss,
+    pub penalty: Option<f64>,
+    /// The most samples that are pooled. The newest step's are always used, however many.
+    pub pool: usize,
+}
+
+impl Fitting {
+    fn learner(self, start: &Evaluator, labelling: Labelling) -> Result<Option<Box<dyn Learner>>> {
+        require(self.penalty.is_none_or(|penalty| (0.0..1e9).contains(&penalty)), "penalty", "must be 0 or more")?;
+        require(self.pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
+        Ok(learnable_formula(start)?.map(|formula| Box::new(FormulaFit::new(formula, labelling, self)) as _))
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct DepthFit {
+    loss: Loss,
+    penalty: Option<f64>,
+    pool: usize,
+    /// The paper's form: each tree is fitted alone, with nothing to hold the parameters back.
+    one_tree: bool,
+}
+
+impl Default for DepthFit {
+    fn default() -> Self {
+        Self { loss: Loss::Correlation, penalty: None, pool: 32_768, one_tree: false }
+    }
+}
+
+pub(in crate::learn) fn read_depth_fit(settings: Table) -> Result<Arc<dyn Method>> {
+    Ok(Arc::new(decode::<DepthFit>(settings)?))
+}
+
+impl Method for DepthFit {
+    fn settings(&self) -> Result<Table> {
+        encode(self)
+    }
+
+    fn begin(&self, start: &Evaluator, _: &Profile) -> Result<Option<Box<dyn Learner>>> {
+        let fitting = match self.one_tree {
+            true => Fitting { loss: self.loss, penalty: self.penalty.or(Some(0.0)), pool: 0 },
+            false => Fitting { loss: self.loss, penalty: self.penalty, pool: self.pool },
+        };
+        fitting.learner(start, Labelling::Depths)
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub(super) struct Lookahead {
+    developments: u64,
+    chain: u64,
+    path_weight: f64,
+    walks: f64,
+    /// The samples that are shuffled together for a network, or pooled for a formula.
+    pub pool: usize,
+    pub batch: usize,
+    pub rate: f64,
+    loss: Loss,
+    penalty: Option<f64>,
+}
+
+impl Default for Lookahead {
+    fn default() -> Self {
+        Self { developments: 20, chain: 12, path_weight: 0.5, walks: 0.5, pool: 32_768, batch: 1024, rate: 0.003, loss: Loss::Correlation, penalty: None }
+    }
+}
+
+pub(in crate::learn) fn read_lookahead(settings: Table) -> Result<Arc<dyn Method>> {
+    Ok(Arc::new(decode::<Lookahead>(settings)?))
+}
+
+impl Method for Lookahead {
+    fn settings(&self) -> Result<Table> {
+        encode(self)
+    }
+
+    fn begin(&self, start: &Evaluator, _: &Profile) -> Result<Option<Box<dyn Learner>>> {
+        let &Self { developments, chain, path_weight, walks, pool, loss, penalty, .. } = self;
+        require((1..=100_000).contains(&developments), "developments", "must be from 1 to 100,000")?;
+        require((1..=1000).contains(&chain), "chain", "must be from 1 to 1,000")?;
+        require((0.0..=1.0).contains(&path_weight), "path_weight", "must be from 0 to 1")?;
+        require((0.0..=1.0).contains(&walks), "walks", "must be from 0 to 1")?;
+        require((1..=65_536).contains(&self.batch), "batch", "must be from 1 to 65,536")?;
+        require(self.rate > 0.0 && self.rate <= 1.0, "rate", "must be above 0, and at most 1")?;
+        require(pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
+        let labelling = Labelling::BackedUp { developments, chain, path_weight, walks };
+        let Evaluator::Network(network) = start else {
+            return Fitting { loss, penalty, pool }.learner(start, labelling);
+        };
+        let is_plain = penalty.is_none() && matches!(loss, Loss::Correlation | Loss::LeastSquares);
+        require(is_plain, "loss", "a network is fitted by least squares, with no penalty")?;
+        Ok(Some(Box::new(NetworkFit::new(network, labelling, self))))
+    }
+}

@@ -1,0 +1,120 @@
+//! What is recorded of each search, and the measures that are read from it.
+
+use crate::problem::Problem;
+use crate::search::{Effort, Ending, Outcome};
+
+/// One search, in learning or in a test. What is not known is NaN.
+#[derive(Clone, Debug)]
+pub struct Record {
+    /// How it ended.
+    pub ending: Ending,
+    /// Why it gave no result, if it gave none.
+    pub failure: Option<Box<str>>,
+    /// Its counts.
+    pub effort: Effort,
+    /// The evaluator's value of the start.
+    pub start_value: f64,
+    /// The cost of a cheapest path.
+    pub optimal: f64,
+    /// How much nearer to the goal the path's end is than its start.
+    pub advance: f64,
+    /// The time taken.
+    pub seconds: f64,
+}
+
+impl Record {
+    /// A search of which only the counts are known.
+    pub fn new(ending: Ending, effort: Effort) -> Self {
+        let unknown = f64::NAN;
+        Self { ending, failure: None, effort, start_value: unknown, optimal: unknown, advance: unknown, seconds: unknown }
+    }
+
+    /// The record of `outcome`.
+    pub fn of<P: Problem>(outcome: &Outcome<P>) -> Self {
+        Self { start_value: outcome.start_value, seconds: outcome.seconds, ..Self::new(outcome.ending, outcome.effort) }
+    }
+
+    /// A search that failed in the course of its `developed`th development.
+    pub fn failed(cause: impl ToString, developed: u64) -> Self {
+        let effort = Effort { developed: developed.max(1), ..Effort::default() };
+        Self { failure: Some(cause.to_string().into()), advance: 0.0, ..Self::new(Ending::Resigned, effort) }
+    }
+
+    /// `solved`, `resigned`, `unreachable` or `failed`.
+    pub fn outcome(&self) -> &'static str {
+        if self.failure.is_some() { "failed" } else { self.ending.name() }
+    }
+
+    /// Whether it reached the goal.
+    pub fn is_solved(&self) -> bool {
+        self.ending == Ending::Solved
+    }
+
+    /// The optimal cost over `spent`. A search that found no path has no efficiency.
+    fn efficiency(&self, spent: f64) -> f64 {
+        match self.is_solved() {
+            true if spent == 0.0 => self.optimal * 0.0 + 1.0,
+            true => self.optimal / spent,
+            false => self.optimal * 0.0,
+        }
+    }
+}
+
+/// A number that describes a search. Over a set of searches it is the mean, resigned ones included.
+#[derive(Debug)]
+pub struct Measure {
+    /// Its column in tables, and its name in a figure of merit.
+    pub name: &'static str,
+    /// Its title in charts.
+    pub title: &'static str,
+    /// Whether less is better.
+    pub is_cost: bool,
+    /// Whether it is a whole number for each search.
+    pub is_count: bool,
+    /// Reads it.
+    pub of: fn(&Record) -> f64,
+}
+
+const fn gain(name: &'static str, title: &'static str, of: fn(&Record) -> f64) -> Measure {
+    Measure { name, title, is_cost: false, is_count: false, of }
+}
+
+const fn cost(name: &'static str, title: &'static str, of: fn(&Record) -> f64) -> Measure {
+    Measure { name, title, is_cost: true, is_count: false, of }
+}
+
+const fn count(name: &'static str, title: &'static str, of: fn(&Record) -> f64) -> Measure {
+    Measure { is_count: true, ..cost(name, title, of) }
+}
+
+impl Measure {
+    /// Every measure.
+    pub const ALL: &[Self] = &[
+        gain("penetrance", "Penetrance, P/D", |record| record.effort.penetrance()),
+        gain("solved", "Share solved", |record| f64::from(u8::from(record.is_solved()))),
+        count("path_length", "Path length, P", |record| record.effort.path_length as f64),
+        count("developed", "Nodes developed, D", |record| record.effort.developed as f64),
+        gain("progress", "Progress for each development", |record| record.advance / record.effort.developed.max(1) as f64),
+        gain("path_efficiency", "Path efficiency, P*/P", |record| record.efficiency(record.effort.cost)),
+        gain("development_efficiency", "Development efficiency, P*/D", |record| record.efficiency(record.effort.developed as f64)),
+        cost("cost", "Path cost", |record| record.effort.cost),
+        count("generated", "Children generated", |record| record.effort.generated as f64),
+        count("tree_size", "Tree size, T", |record| record.effort.tree_size as f64),
+        cost("seconds", "Seconds for a search", |record| record.seconds),
+    ];
+
+    /// The measure called `name`.
+    pub fn named(name: &str) -> Option<&'static Self> {
+        Self::ALL.iter().find(|measure| measure.name == name)
+    }
+
+    /// Its place in [`ALL`](Self::ALL).
+    pub fn place(&self) -> usize {
+        Self::ALL.iter().take_while(|measure| measure.name != self.name).count()
+    }
+
+    /// The mean over `records`.
+    pub fn mean(&self, records: &[Record]) -> f64 {
+        records.iter().map(self.of).sum::<f64>() / records.len() as f64
+    }
+}

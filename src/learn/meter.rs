@@ -1,0 +1,141 @@
+//! The budget, and the one meter through which every method searches.
+
+use std::ops::Range;
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Harvest, Labelling, Record, Sink, Workout};
+use crate::error::require;
+use crate::evaluator::Evaluator;
+use crate::{Error, Result};
+
+/// A method whose first trials all fail, this many of them, is given up.
+const HOPELESS: u64 = 2000;
+
+/// What each method may spend on each seed. Tests are not charged.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Budget {
+    /// Nodes developed. The results are the same on any number of threads.
+    Developments(#[serde(deserialize_with = "crate::document::whole")] u64),
+    /// Time by the clock.
+    Seconds(f64),
+}
+
+impl Budget {
+    /// Refuses a budget that is not a positive number.
+    pub fn check(self) -> Result<()> {
+        match self {
+            Self::Developments(count) => require((1..1 << 53).contains(&count), "developments", "must be from 1 to 2^53"),
+            Self::Seconds(seconds) => require(seconds > 0.0 && seconds < 1e9, "seconds", "must be above 0, and below a billion"),
+        }
+    }
+
+    /// The limit on the meter's count, unless the budget is a time.
+    pub fn count(self) -> Option<u64> {
+        match self {
+            Self::Developments(count) => Some(count),
+            Self::Seconds(_) => None,
+        }
+    }
+}
+
+/// A method's only way to search. It counts and logs every search.
+pub struct Meter<'a> {
+    workout: Box<dyn Workout + 'a>,
+    pub(super) sink: &'a mut dyn Sink,
+    budget: Budget,
+    pub(super) step: u64,
+    pub(super) spent: u64,
+    pub(super) time: Duration,
+    pub(super) searches: u64,
+    pub(super) failures: u64,
+    first_failure: Option<Box<str>>,
+    next_start: u64,
+}
+
+impl<'a> Meter<'a> {
+    pub(super) fn new(workout: Box<dyn Workout + 'a>, sink: &'a mut dyn Sink, budget: Budget) -> Self {
+        Self { workout, sink, budget, step: 0, spent: 0, time: Duration::ZERO, searches: 0, failures: 0, first_failure: None, next_start: 0 }
+    }
+
+    /// The numbers of `count` starts that have not been used yet.
+    pub fn fresh(&mut self, count: usize) -> Range<u64> {
+        self.next_start += count as u64;
+        self.next_start - count as u64..self.next_start
+    }
+
+    /// Searches from each start with each evaluator. The records go evaluator by evaluator.
+    pub fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>) -> Result<Vec<Record>> {
+        let records = self.workout.trials(evaluators, starts.clone())?;
+        for (evaluator, records) in evaluators.iter().zip(records.chunks(starts.clone().count().max(1))) {
+            starts.clone().zip(records).for_each(|(start, record)| self.charge(evaluator, start, record));
+        }
+        Ok(records)
+    }
+
+    /// Searches from `count` fresh starts, and labels what the searches found.
+    pub fn harvest(&mut self, evaluator: &Evaluator, labelling: &Labelling, count: usize) -> Result<Harvest> {
+        let starts = self.fresh(count);
+        let mut whole = Harvest::default();
+        for (start, part) in starts.clone().zip(self.workout.harvest(evaluator, labelling, starts)?) {
+            part.records.iter().for_each(|record| self.charge(evaluator, start, record));
+            whole.append(&part);
+        }
+        Ok(whole)
+    }
+
+    fn charge(&mut self, evaluator: &Evaluator, start: u64, record: &Record) {
+        self.spent += record.effort.developed;
+        self.searches += 1;
+        if let Some(cause) = &record.failure {
+            self.failures += 1;
+            self.first_failure.get_or_insert_with(|| cause.clone());
+        }
+        self.sink.search(self.step, start, evaluator, record);
+    }
+
+    /// Fails if every search has failed, and either `is_over` or there have been very many.
+    pub(super) fn check_hope(&self, is_over: bool) -> Result<()> {
+        match &self.first_failure {
+            Some(cause) if self.failures == self.searches && (is_over || self.searches >= HOPELESS) => {
+                Err(Error::Failed(format!("all {} trials failed; in the first, {cause}", self.searches)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The developments made so far.
+    pub fn spent(&self) -> u64 {
+        self.spent
+    }
+
+    /// The share of the budget that is spent, from 0 to 1.
+    pub fn progress(&self) -> f64 {
+        match self.budget {
+            Budget::Seconds(seconds) => (self.time.as_secs_f64() / seconds).min(1.0),
+            counted => (self.spent as f64 / counted.count().unwrap_or(1) as f64).min(1.0),
+        }
+    }
+
+    /// The developments left. Under a budget of time this is a guess from the rate so far.
+    pub fn left(&self) -> f64 {
+        match self.budget.count() {
+            Some(count) => count.saturating_sub(self.spent) as f64,
+            None if self.spent == 0 => 1e6,
+            None => self.spent as f64 * (1.0 / self.progress() - 1.0),
+        }
+    }
+
+    /// The most developments that one search for merit can make.
+    pub fn longest_search(&self) -> u64 {
+        self.workout.longest_search()
+    }
+
+    /// Roughly how many more searches the budget will pay for.
+    pub fn searches_left(&self) -> f64 {
+        let usual = if self.spent == 0 { self.longest_search() as f64 / 2.0 } else { self.spent as f64 / self.searches as f64 };
+        self.left() / usual.max(1.0)
+    }
+}

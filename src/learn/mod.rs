@@ -1,0 +1,17 @@
+//! Learning: the methods, and the one loop that meters, logs and tests them all.
+
+mod arena;
+mod fit;
+mod measure;
+mod meter;
+mod method;
+mod run;
+mod tune;
+
+pub use arena::{Arena, Estimate, ProblemArena, TestSet, Workout};
+pub use fit::{Harvest, Labelling};
+pub use measure::{Measure, Record};
+pub use meter::{Budget, Meter};
+pub use method::{Adjustment, Learner, METHODS, Method, MethodKind, UNTUNED};
+pub use run::{Finish, Job, Sink, StepEntry, TestEntry};
+pub use tune::Merit;

@@ -1,0 +1,130 @@
+//! Makes a method of any tuner, by giving it searches as its objective.
+
+mod merit;
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::Array2;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
+pub use merit::Merit;
+
+use super::{Adjustment, Learner, Meter, Method};
+use crate::document::{decode, encode};
+use crate::evaluator::{Evaluator, Formula};
+use crate::optimise::{Objective, Tuner, Tuning};
+use crate::problem::Profile;
+use crate::random::Stream;
+use crate::{Error, Result};
+
+/// The settings that all tuners share.
+#[derive(Serialize, Deserialize)]
+struct Aim {
+    merit: Option<String>,
+    #[serde(alias = "minimize")]
+    minimise: Option<bool>,
+}
+
+struct Tuned<T> {
+    tuning: T,
+    merit: Merit,
+}
+
+pub(super) fn read<T>(settings: Table) -> Result<Arc<dyn Method>>
+where
+    T: Tuning + Serialize + DeserializeOwned + Send + Sync + 'static,
+{
+    let (aim, own): (Table, Table) =
+        settings.into_iter().partition(|(key, _)| ["merit", "minimise", "minimize"].contains(&key.as_str()));
+    let aim: Aim = decode(aim)?;
+    let merit = Merit::new(aim.merit.as_deref().unwrap_or("penetrance"), aim.minimise).map_err(|e| e.within("merit"))?;
+    Ok(Arc::new(Tuned::<T> { tuning: decode(own)?, merit }))
+}
+
+/// The formula in `start`, if it has something to learn.
+pub(super) fn learnable_formula(start: &Evaluator) -> Result<Option<&Formula>> {
+    let Some(formula) = start.formula() else {
+        return Err(Error::input("this method needs a formula; `lookahead` learns a network"));
+    };
+    if formula.space().slots().is_empty() {
+        return Err(Error::input("the formula has no parameters to learn; give it some under [evaluator]"));
+    }
+    if let Some(name) = formula.idle_parameter() {
+        return Err(Error::input(format!("the formula never uses its parameter `{name}`")));
+    }
+    Ok(formula.space().free().next().map(|_| formula))
+}
+
+impl<T: Tuning + Serialize + Send + Sync> Method for Tuned<T> {
+    fn settings(&self) -> Result<Table> {
+        let mut settings = encode(&Aim { merit: Some(self.merit.text.clone()), minimise: Some(self.merit.minimise) })?;
+        settings.extend(encode(&self.tuning)?);
+        Ok(settings)
+    }
+
+    fn begin(&self, start: &Evaluator, _: &Profile) -> Result<Option<Box<dyn Learner>>> {
+        let Some(formula) = learnable_formula(start)? else { return Ok(None) };
+        let tuner = self.tuning.begin(formula.point())?;
+        Ok(Some(Box::new(Learning { tuner, formula: formula.clone(), merit: self.merit.clone() })))
+    }
+
+    fn merit(&self) -> Option<&Merit> {
+        Some(&self.merit)
+    }
+}
+
+struct Learning {
+    tuner: Box<dyn Tuner>,
+    formula: Formula,
+    merit: Merit,
+}
+
+impl Learner for Learning {
+    fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment> {
+        let mut objective = Searches { meter, formula: &self.formula, merit: &self.merit, total: 0.0, count: 0 };
+        self.tuner.step(&mut objective, stream)?;
+        Ok(Adjustment { merit: self.merit.sign() * objective.total / objective.count as f64, error: f64::NAN })
+    }
+
+    fn evaluator(&self) -> Evaluator {
+        self.formula.at(&self.tuner.best()).into()
+    }
+}
+
+/// The objective of a tuner: a trial is one search.
+struct Searches<'a, 'm> {
+    meter: &'a mut Meter<'m>,
+    formula: &'a Formula,
+    merit: &'a Merit,
+    total: f64,
+    count: usize,
+}
+
+impl Objective for Searches<'_, '_> {
+    fn fresh(&mut self, count: usize) -> Range<u64> {
+        self.meter.fresh(count)
+    }
+
+    fn compare(&mut self, points: &[Vec<f64>], instances: Range<u64>) -> Result<Array2<f64>> {
+        let evaluators: Vec<Evaluator> = points.iter().map(|point| self.formula.at(point).into()).collect();
+        let columns = instances.clone().count();
+        let records = self.meter.trials(&evaluators, instances)?;
+        let merits = self.merit.score(&records, self.meter.longest_search());
+        for merit in merits.iter().filter(|merit| !merit.is_nan()) {
+            self.total += merit;
+            self.count += 1;
+        }
+        Ok(Array2::from_shape_fn((points.len(), columns), |(row, column)| merits[row * columns + column]))
+    }
+
+    fn progress(&self) -> f64 {
+        self.meter.progress()
+    }
+
+    fn trials_left(&self) -> f64 {
+        self.meter.searches_left()
+    }
+}

@@ -1,0 +1,146 @@
+//! The charts of learning: measures and parameters against developments, and values against distances.
+
+use indexmap::IndexSet;
+
+use super::chart::{Axis, Chart, Layer, Look};
+use super::results::{Checkpoint, Series};
+use super::statistics::median;
+use super::{Results, Section};
+use crate::learn::Measure;
+
+/// The most parameters that get a chart.
+const MOST_PARAMETERS: usize = 30;
+const SPENT: &str = "Developments spent on learning";
+
+pub(super) fn sections(results: &Results) -> Vec<Section> {
+    let mut sections: Vec<Section> = (0..results.tests.len()).map(|test| measures(results, test)).collect();
+    sections.extend([parameters(results), estimates(results)]);
+    sections
+}
+
+impl Results {
+    /// Each series, with the look that it has in every chart.
+    pub(super) fn looks(&self) -> impl Iterator<Item = (&Series, Look)> {
+        let mut coloured = 0;
+        self.series.iter().map(move |series| {
+            coloured += usize::from(!series.is_untuned());
+            (series, if series.is_untuned() { Look::REFERENCE } else { Look::numbered(coloured - 1) })
+        })
+    }
+
+    /// `text`, with the test set's label if there are several.
+    pub(super) fn with_test(&self, text: &str, test: usize) -> String {
+        if self.tests.len() > 1 { format!("{text}: {}", self.tests[test].label) } else { text.into() }
+    }
+
+    /// A chart's file name, with the test set's number after the first.
+    pub(super) fn chart_name(&self, name: &str, test: usize) -> String {
+        if test > 0 { format!("{name}-test-{}", test + 1) } else { name.into() }
+    }
+}
+
+impl Series {
+    /// The seeds' checkpoints, mark by mark. Under a budget of time each seed ends at its own
+    /// count, so the last tests make one group, and marks that some seeds missed are left out.
+    pub(super) fn by_mark(&self, test: usize) -> impl Iterator<Item = Vec<&Checkpoint>> {
+        let shared = self.traces.iter().map(|trace| trace.tests[test].len()).min().unwrap_or(0);
+        let at = move |place: usize| self.traces.iter().map(|trace| &trace.tests[test][place]).collect();
+        (0..shared.saturating_sub(1)).map(at).chain([self.last_tests(test).collect()])
+    }
+}
+
+fn measures(results: &Results, test: usize) -> Section {
+    let chart = |measure: &Measure| {
+        let layers = results.looks().map(|(series, look)| {
+            let layer = Layer::new(series.info.label(), look);
+            if series.is_untuned() {
+                return Layer { level: Some(median(series.finals(test, measure))), ..layer };
+            }
+            layer.spread(series.by_mark(test).map(|seeds| {
+                (median(seeds.iter().map(|seed| seed.mark)), seeds.iter().map(|seed| seed.mean(measure)).collect())
+            }))
+        });
+        Chart {
+            name: results.chart_name(measure.name, test),
+            title: results.with_test(measure.title, test),
+            x: Axis::log(SPENT),
+            y: Axis::linear(measure.name),
+            layers: layers.collect(),
+        }
+    };
+    let has_learning = results.series.iter().any(|series| !series.is_untuned());
+    Section {
+        heading: results.with_test("Convergence", test),
+        caption: format!(
+            "Each figure is a mean over {} held-out instances, with resigned searches counted as far as they went. \
+             A line is the median over seeds, and its band holds the middle half of them.",
+            results.tests[test].instances
+        ),
+        charts: results.known_measures().filter(|_| has_learning).map(chart).collect(),
+    }
+}
+
+fn parameters(results: &Results) -> Section {
+    let learners = || results.looks().filter(|(series, _)| !series.is_untuned());
+    let names: IndexSet<&String> = learners().flat_map(|(series, _)| &series.info.parameters).collect();
+    let chart = |(number, name): (usize, &&String)| {
+        let layers = learners().filter_map(|(series, look)| {
+            let place = series.info.parameters.iter().position(|own| own == *name)?;
+            let values_at = |spent: f64| {
+                let values = series.traces.iter().filter_map(|trace| {
+                    let steps_by_then = trace.spent.partition_point(|&step| step <= spent);
+                    trace.parameters[place].get(steps_by_then.checked_sub(1)?).copied()
+                });
+                (spent, values.collect())
+            };
+            Some(Layer::new(series.info.label(), look).spread(sample_points(series).map(values_at)))
+        });
+        Chart {
+            name: format!("parameter-{}", number + 1),
+            title: format!("Parameter {name}"),
+            x: Axis::log(SPENT),
+            y: Axis::linear(name.as_str()),
+            layers: layers.collect(),
+        }
+    };
+    let left_out = if names.len() > MOST_PARAMETERS { format!(" The first {MOST_PARAMETERS} are drawn.") } else { String::new() };
+    Section {
+        heading: "Parameters".into(),
+        caption: format!("The median over seeds, and their middle half.{left_out}"),
+        charts: names.iter().take(MOST_PARAMETERS).enumerate().map(chart).collect(),
+    }
+}
+
+/// 0, then counts spaced evenly on a logarithmic axis from the first step to the last.
+fn sample_points(series: &Series) -> impl Iterator<Item = f64> {
+    const POINTS: u32 = 60;
+    let counts = || series.traces.iter().flat_map(|trace| &trace.spent).copied().filter(|&spent| spent > 0.0);
+    let ends = counts().reduce(f64::min).zip(counts().reduce(f64::max));
+    let spaced = ends.into_iter().flat_map(|(first, last)| {
+        (0..=POINTS).map(move |point| (first * (last / first).powf(f64::from(point) / f64::from(POINTS))).round())
+    });
+    std::iter::once(0.0).chain(spaced)
+}
+
+fn estimates(results: &Results) -> Section {
+    let charts = results.looks().enumerate().filter_map(|(number, (series, look))| {
+        let estimates = &series.traces.first()?.estimates;
+        let furthest = estimates.iter().map(|estimate| estimate.distance).reduce(f64::max)?;
+        let dots = estimates.iter().map(|estimate| (estimate.distance, estimate.value)).collect();
+        let exact = Layer { line: vec![(0.0, 0.0), (furthest, furthest)], ..Layer::new("exact", Look::REFERENCE) };
+        Some(Chart {
+            name: format!("estimates-{}", number + 1),
+            title: format!("Estimated against true distance: {}", series.info.label()),
+            x: Axis::linear("True distance"),
+            y: Axis::linear("The evaluator's value"),
+            layers: vec![exact, Layer { dots, ..Layer::new(series.info.label(), look) }],
+        })
+    });
+    Section {
+        heading: "Estimated against true distance".into(),
+        caption: "The first seed's final evaluator, on states whose distances are known exactly. \
+                  A tuner learns only an order, so its values need not be in the units of distance."
+            .into(),
+        charts: charts.collect(),
+    }
+}

@@ -1,0 +1,66 @@
+//! The page: one HTML file that needs nothing else.
+
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+
+use super::sheet::readable;
+use super::{Results, Section, Sheet};
+
+/// `drawn` has the SVG of each chart in each section.
+pub(super) fn page(results: &Results, sections: &[Section], drawn: &[Vec<String>]) -> String {
+    let titles: indexmap::IndexSet<&str> = results.runs.iter().map(|run| run.title.as_str()).collect();
+    let title = Vec::from_iter(titles).join(" and ");
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta name="generator" content="heurlab";
+                link rel="icon" href="data:,";
+                title { (title) }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { (title) }
+                @for note in &results.notes { p.note { (note) } }
+                h2 { "Results" }
+                p.caption { "Medians over seeds of the last test's means. A resigned search counts as not solved, and is in every other mean as far as it went." }
+                (table(&results.summary()))
+                @for (section, drawn) in sections.iter().zip(drawn) {
+                    h2 { (section.heading) }
+                    p.caption { (section.caption) }
+                    div.charts {
+                        @for (chart, svg) in section.charts.iter().zip(drawn) {
+                            figure role="img" aria-label=(chart.title) id=(chart.name) { (PreEscaped(svg)) }
+                        }
+                    }
+                }
+                h2 { "Settings" }
+                @for run in &results.runs {
+                    details {
+                        @let machine = &run.hardware;
+                        summary { (run.problem) ", by heurlab " (run.heurlab) " on " (machine.processor) " (" (machine.system) ", " (machine.vectors) ", " (machine.threads) " threads)" }
+                        pre { (run.settings) }
+                    }
+                }
+            }
+        }
+    };
+    page.into_string()
+}
+
+fn table(sheet: &Sheet) -> Markup {
+    let numeric: Vec<bool> = (0..sheet.columns.len()).map(|column| sheet.is_numeric(column)).collect();
+    html! {
+        div.scroll {
+            table {
+                thead { tr { @for (name, &numeric) in sheet.columns.iter().zip(&numeric) { th.number[numeric] { (name) } } } }
+                tbody {
+                    @for row in &sheet.rows {
+                        tr { @for (cell, &numeric) in row.iter().zip(&numeric) { td.number[numeric] { (readable(cell)) } } }
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,159 @@
+//! Small tables of results, and the formats in which they are printed.
+
+use std::io::{self, Write};
+
+use comfy_table::{CellAlignment, Table, presets};
+use serde_json::Value;
+
+use crate::error::printable;
+
+/// How results are printed.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// Aligned columns, to read.
+    #[default]
+    Table,
+    /// Comma-separated values, with a header.
+    Csv,
+    /// One JSON object a line.
+    Json,
+}
+
+/// A table with named columns.
+#[derive(Clone, Debug, Default)]
+pub struct Sheet {
+    /// The columns' names.
+    pub columns: Vec<String>,
+    /// The cells, row by row.
+    pub rows: Vec<Vec<Value>>,
+}
+
+impl Sheet {
+    /// A table with no rows.
+    pub fn new(columns: impl IntoIterator<Item: Into<String>>) -> Self {
+        Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
+    }
+
+    /// Prints the whole table.
+    pub fn write(self, format: Format, out: impl Write) -> io::Result<()> {
+        let mut writer = SheetWriter::new(self.columns, format, out)?;
+        self.rows.into_iter().try_for_each(|row| writer.row(row))?;
+        writer.finish()
+    }
+
+    pub(super) fn is_numeric(&self, column: usize) -> bool {
+        self.rows.iter().all(|row| row[column].is_number() || row[column].is_null())
+    }
+
+    fn aligned(&self) -> String {
+        let mut table = Table::new();
+        table.load_preset(presets::NOTHING).set_header(&self.columns);
+        table.add_rows(self.rows.iter().map(|row| row.iter().map(readable)));
+        for (place, column) in table.column_iter_mut().enumerate() {
+            column.set_padding((0, 2));
+            column.set_cell_alignment(if self.is_numeric(place) { CellAlignment::Right } else { CellAlignment::Left });
+        }
+        table.trim_fmt()
+    }
+}
+
+/// Prints rows as they come, where the format allows it.
+pub struct SheetWriter<W: Write> {
+    held: Sheet,
+    out: Out<W>,
+}
+
+enum Out<W: Write> {
+    Table(W),
+    Csv(Box<csv::Writer<W>>),
+    Json(W),
+}
+
+impl<W: Write> SheetWriter<W> {
+    /// Begins a table.
+    pub fn new(columns: Vec<String>, format: Format, out: W) -> io::Result<Self> {
+        let out = match format {
+            Format::Table => Out::Table(out),
+            Format::Json => Out::Json(out),
+            Format::Csv => {
+                let mut writer = csv::Writer::from_writer(out);
+                writer.write_record(columns.iter().map(|name| inert(name))).map_err(io_error)?;
+                Out::Csv(Box::new(writer))
+            }
+        };
+        Ok(Self { held: Sheet::new(columns), out })
+    }
+
+    /// Adds a row.
+    pub fn row(&mut self, row: Vec<Value>) -> io::Result<()> {
+        match &mut self.out {
+            Out::Table(_) => self.held.rows.push(row),
+            Out::Csv(writer) => writer.write_record(row.iter().map(csv_field)).map_err(io_error)?,
+            Out::Json(out) => {
+                let object: serde_json::Map<_, _> = self.held.columns.iter().cloned().zip(row).collect();
+                writeln!(out, "{}", Value::Object(object))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Passes on the rows so far, where the format allows it.
+    pub fn flush(&mut self) -> io::Result<()> {
+        match &mut self.out {
+            Out::Table(out) | Out::Json(out) => out.flush(),
+            Out::Csv(writer) => writer.flush(),
+        }
+    }
+
+    /// Ends the table.
+    pub fn finish(mut self) -> io::Result<()> {
+        if let Out::Table(out) = &mut self.out {
+            writeln!(out, "{}", self.held.aligned())?;
+        }
+        self.flush()
+    }
+}
+
+/// Keeps the kind of the error, so that a closed pipe is still known for one.
+fn io_error(error: csv::Error) -> io::Error {
+    match error.into_kind() {
+        csv::ErrorKind::Io(error) => error,
+        other => io::Error::other(format!("{other:?}")),
+    }
+}
+
+fn csv_field(cell: &Value) -> String {
+    match cell {
+        Value::Null => String::new(),
+        Value::Number(_) | Value::Bool(_) => cell.to_string(),
+        Value::String(text) => inert(text),
+        _ => inert(&readable(cell)),
+    }
+}
+
+/// Text that a spreadsheet will not run as a formula.
+fn inert(text: &str) -> String {
+    if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { format!("'{text}") } else { text.into() }
+}
+
+/// A cell as a person reads it.
+pub(super) fn readable(cell: &Value) -> String {
+    match cell {
+        Value::Null => "-".into(),
+        Value::String(text) => text.chars().map(printable).collect(),
+        Value::Array(items) => items.iter().map(readable).collect::<Vec<_>>().join(" "),
+        Value::Number(number) if number.is_f64() => rounded(number.as_f64().unwrap_or(f64::NAN)),
+        other => other.to_string(),
+    }
+}
+
+/// A number to three or four figures.
+pub(crate) fn rounded(number: f64) -> String {
+    match number.abs() {
+        size if size.is_nan() => "-".into(),
+        size if size != 0.0 && !(1e-3..1e12).contains(&size) => format!("{number:.1e}"),
+        1000.0.. => format!("{number:.0}"),
+        10.0.. => format!("{number:.1}"),
+        _ => format!("{number:.3}"),
+    }
+}

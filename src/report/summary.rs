@@ -1,0 +1,55 @@
+//! The closing table of a run.
+
+use serde_json::Value;
+
+use super::statistics::median;
+use super::{Results, Sheet};
+use crate::learn::Measure;
+use crate::store::SeriesInfo;
+
+impl Results {
+    /// The measures that some test gave a figure for.
+    pub(super) fn known_measures(&self) -> impl Iterator<Item = &'static Measure> {
+        Measure::ALL.iter().filter(|measure| {
+            let figures = |test| self.series.iter().flat_map(move |series| series.finals(test, measure));
+            (0..self.tests.len()).flat_map(figures).any(|figure| !figure.is_nan())
+        })
+    }
+
+    /// For each method and test set, the medians over seeds of the last test's means.
+    pub fn summary(&self) -> Sheet {
+        let always = ["solved", "penetrance", "path_length", "developed"].into_iter().filter_map(Measure::named);
+        let efficiencies = self.known_measures().filter(|measure| measure.name.ends_with("efficiency"));
+        let measures: Vec<&Measure> = always.chain(efficiencies).collect();
+        let swept: indexmap::IndexSet<&String> = self.series.iter().flat_map(|series| series.info.sweep.keys()).collect();
+        let several_tests = self.tests.len() > 1;
+
+        let mut columns = vec!["method"];
+        columns.extend(swept.iter().map(|key| key.as_str()));
+        columns.extend(several_tests.then_some("test"));
+        columns.extend(measures.iter().map(|measure| measure.name));
+        columns.extend(["seeds", "spent", "learning_seconds"]);
+        let mut sheet = Sheet::new(columns);
+        for series in &self.series {
+            for (test, info) in self.tests.iter().enumerate() {
+                let mut row: Vec<Value> = vec![series.info.method.as_str().into()];
+                row.extend(swept.iter().map(|&key| series.info.sweep.get(key).map_or(Value::Null, swept_cell)));
+                row.extend(several_tests.then(|| info.label.as_str().into()));
+                row.extend(measures.iter().map(|measure| Value::from(median(series.finals(test, measure)))));
+                row.push(series.traces.len().into());
+                row.push((median(series.last_tests(test).map(|last| last.spent)) as u64).into());
+                row.push(median(series.last_tests(test).map(|last| last.seconds)).into());
+                sheet.rows.push(row);
+            }
+        }
+        sheet
+    }
+}
+
+fn swept_cell(value: &toml::Value) -> Value {
+    match value {
+        toml::Value::Integer(whole) => (*whole).into(),
+        toml::Value::Float(number) => (*number).into(),
+        other => SeriesInfo::show(other).into(),
+    }
+}

@@ -1,0 +1,11 @@
+//! A run's folder: its description, its Parquet tables and its evaluators.
+
+mod folder;
+mod log;
+mod manifest;
+mod table;
+
+pub use folder::{JobSummary, Part, RunFolder};
+pub use log::JobLog;
+pub use manifest::{Hardware, Manifest, RUN_FORMAT, SeriesInfo, TestInfo};
+pub use table::{Frame, TableName};
