@@ -85,11 +85,8 @@ fn line_at(text: &str, offset: usize) -> usize {
 /// Reads settings from TOML values. An error is an [`Error::Setting`] with the path to the fault.
 pub(crate) fn decode<T: DeserializeOwned>(value: impl Into<Value>) -> Result<T> {
     serde_path_to_error::deserialize(value.into()).map_err(|error| {
-        let steps: Vec<String> = error
-            .path()
-            .iter()
-            .map(|step| step.to_string().trim_matches(['[', ']']).to_owned())
-            .collect();
+        let steps: Vec<String> =
+            error.path().iter().map(|step| step.to_string().trim_matches(['[', ']']).to_owned()).collect();
         Error::setting(steps.join("."), reword(error.inner().message()))
     })
 }

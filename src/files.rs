@@ -26,10 +26,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
 }
 
 /// Writes to a hidden neighbour of `path`, then renames it, making the folder if need be.
-pub(crate) fn write_with(
-    path: &Path,
-    fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>,
-) -> Result<()> {
+pub(crate) fn write_with(path: &Path, fill: impl FnOnce(&mut BufWriter<&File>) -> io::Result<()>) -> Result<()> {
     let attempt = || {
         let draft = draft_beside(path)?;
         let mut writer = BufWriter::new(draft.as_file());

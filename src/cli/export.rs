@@ -31,7 +31,10 @@ impl Export {
                 let frame = part.read(self.table)?;
                 let writer = match &mut writer {
                     Some(writer) => writer,
-                    None => writer.insert(SheetWriter::new(frame.names().map(str::to_owned).collect(), self.format, stdout()).map_err(unwritable)?),
+                    None => writer.insert(
+                        SheetWriter::new(frame.names().map(str::to_owned).collect(), self.format, stdout())
+                            .map_err(unwritable)?,
+                    ),
                 };
                 frame.rows().try_for_each(|row| writer.row(row)).map_err(unwritable)?;
             }

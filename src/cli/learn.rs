@@ -64,12 +64,15 @@ impl Learn {
             None => self.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(NETWORK_METHOD)),
             Some(EvaluatorSource::Network { .. }) => true,
             Some(EvaluatorSource::Formula(_)) => false,
-            Some(EvaluatorSource::File { file }) => Document::read(&file).is_ok_and(|file| file.table.contains_key("network")),
+            Some(EvaluatorSource::File { file }) => {
+                Document::read(&file).is_ok_and(|file| file.table.contains_key("network"))
+            }
         }
     }
 
     fn experiment(&self) -> Result<Experiment> {
-        let (method, budget) = if self.learns_network() { (NETWORK_METHOD, NETWORK_BUDGET) } else { (FORMULA_METHOD, FORMULA_BUDGET) };
+        let (method, budget) =
+            if self.learns_network() { (NETWORK_METHOD, NETWORK_BUDGET) } else { (FORMULA_METHOD, FORMULA_BUDGET) };
         let mut experiment = Experiment::parse("")?;
         experiment.set_as("PROBLEM", "problem", self.problem.problem.as_str())?;
         if let Some(goal) = &self.problem.goal {
@@ -85,7 +88,11 @@ impl Learn {
         experiment.set_as("--instances", "instances", self.instances.clone())?;
         match self.seconds {
             Some(seconds) => experiment.set_as("--seconds", "budget.seconds", seconds)?,
-            None => experiment.set_as("--developments", "budget.developments", self.developments.unwrap_or(budget) as i64)?,
+            None => experiment.set_as(
+                "--developments",
+                "budget.developments",
+                self.developments.unwrap_or(budget) as i64,
+            )?,
         }
         self.set.apply(&mut experiment)?;
         Ok(experiment)

@@ -67,7 +67,11 @@ impl WithProblem for &mut Listing {
         let profile = problem.profile();
         self.add("goal", &profile.name, &problem.show_goal(problem.goal()));
         for feature in &profile.features {
-            self.add(if feature.levels.is_some() { "feature of each part" } else { "feature" }, &feature.name, &feature.about);
+            self.add(
+                if feature.levels.is_some() { "feature of each part" } else { "feature" },
+                &feature.name,
+                &feature.about,
+            );
         }
         self.add("formula", "built-in", &profile.built_in);
         self.add("formula", "admissible", &profile.admissible);

@@ -35,7 +35,11 @@ impl WithProblem for &Moves {
         let evaluator = self.evaluator.build(&problem, &problem.profile().built_in)?;
         let mut sheet = Sheet::new(["move", "state", "value"]);
         for ranked in rank_moves(&problem, &parse_instance(&problem, &self.state)?, &mut *evaluator.valuer())? {
-            sheet.rows.push(vec![problem.show_move(ranked.name).into(), problem.show_state(&ranked.state).into(), ranked.value.into()]);
+            sheet.rows.push(vec![
+                problem.show_move(ranked.name).into(),
+                problem.show_state(&ranked.state).into(),
+                ranked.value.into(),
+            ]);
         }
         print(sheet, self.format.format)
     }

@@ -88,7 +88,11 @@ impl SetOptions {
             let (key, text) = (key.trim(), text.trim());
             // What is not a TOML value is text, so that a shell needs no quotes within quotes.
             let value = match text.parse().unwrap_or_else(|_| toml::Value::from(text)) {
-                toml::Value::String(path) if key.ends_with(".file") || key.ends_with(".optimal") || key == "instances" => from_here(path),
+                toml::Value::String(path)
+                    if key.ends_with(".file") || key.ends_with(".optimal") || key == "instances" =>
+                {
+                    from_here(path)
+                }
                 value => value,
             };
             experiment.set_as(&format!("--set {key}"), key, value)?;

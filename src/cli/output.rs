@@ -43,7 +43,8 @@ impl Bar {
 
     pub fn new() -> Self {
         let style = ProgressStyle::with_template("{bar:30} {percent:>3}% {elapsed}, {eta} left  {wide_msg}");
-        let bar = ProgressBar::new(Self::STEPS as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+        let bar =
+            ProgressBar::new(Self::STEPS as u64).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
         Self(bar.with_finish(ProgressFinish::AndClear))
     }
 

@@ -29,10 +29,15 @@ impl Report {
     pub fn run(self) -> Result<()> {
         let folders: Vec<RunFolder> = self.runs.iter().map(|path| RunFolder::open(path)).collect::<Result<_>>()?;
         let first = &self.runs[0];
-        let out = self.out.unwrap_or_else(|| if folders.len() == 1 { first.clone() } else { first.with_file_name("comparison") });
+        let out = self
+            .out
+            .unwrap_or_else(|| if folders.len() == 1 { first.clone() } else { first.with_file_name("comparison") });
         let is_own = folders.len() == 1 && out.canonicalize().ok() == first.canonicalize().ok();
         if !is_own && (RunFolder::open(&out).is_ok() || !Results::may_replace_report_in(&out)) {
-            return Err(Error::Input(format!("{} holds another page; choose another folder with --out", out.display())));
+            return Err(Error::Input(format!(
+                "{} holds another page; choose another folder with --out",
+                out.display()
+            )));
         }
         on_threads(self.threads.count(), || {
             let results = Results::read(&folders)?;

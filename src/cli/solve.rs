@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 
 use super::options::{EvaluatorOptions, FormatOption, ProblemOptions, ThreadsOption, count, parse_instance};
 use super::output::{Bar, stdout, tell, unwritable};
+use crate::Result;
 use crate::document::decode;
 use crate::error::require;
 use crate::experiment::on_threads;
@@ -17,7 +18,6 @@ use crate::learn::{Measure, Record, TestSet};
 use crate::problem::{Instance, Problem, WithProblem, read_instances};
 use crate::report::{Format, SheetWriter, rounded};
 use crate::search::{Commit, Effort, Ending, Outcome, SearchSettings, Searcher, search_each};
-use crate::Result;
 
 const MOST_RANDOM: u64 = 10_000_000;
 
@@ -114,7 +114,17 @@ impl Solve {
     }
 
     fn columns(&self) -> Vec<String> {
-        let first = ["instance", "outcome", "path_length", "cost", "developed", "generated", "tree_size", "penetrance", "seconds"];
+        let first = [
+            "instance",
+            "outcome",
+            "path_length",
+            "cost",
+            "developed",
+            "generated",
+            "tree_size",
+            "penetrance",
+            "seconds",
+        ];
         let last = self.partials.then_some("partials").into_iter().chain(["state", "moves"]);
         first.into_iter().chain(last).map(str::to_owned).collect()
     }
@@ -122,17 +132,29 @@ impl Solve {
     fn row<P: Problem>(&self, problem: &P, number: usize, outcome: &Outcome<P>) -> Vec<Value> {
         let Effort { path_length, cost, developed, generated, tree_size } = outcome.effort;
         let cost = if cost.fract() == 0.0 { json!(cost as u64) } else { json!(cost) };
-        let mut row = vec![json!(number + 1), json!(outcome.ending.name()), json!(path_length), cost, json!(developed), json!(generated)];
+        let mut row = vec![
+            json!(number + 1),
+            json!(outcome.ending.name()),
+            json!(path_length),
+            cost,
+            json!(developed),
+            json!(generated),
+        ];
         row.extend([json!(tree_size), json!(outcome.effort.penetrance()), json!(outcome.seconds)]);
         let partial = |effort: &Effort| {
             let Effort { path_length, developed, tree_size, .. } = effort;
             match self.format.format {
-                Format::Json => json!({"path_length": path_length, "developed": developed, "tree_size": tree_size, "penetrance": effort.penetrance()}),
+                Format::Json => {
+                    json!({"path_length": path_length, "developed": developed, "tree_size": tree_size, "penetrance": effort.penetrance()})
+                }
                 _ => json!(format!("(P={path_length} D={developed} T={tree_size} P/D={:.2})", effort.penetrance())),
             }
         };
         row.extend(self.partials.then(|| outcome.partials.iter().map(partial).collect()));
-        row.extend([json!(problem.show_state(&outcome.state)), outcome.moves.iter().map(|&name| problem.show_move(name)).collect()]);
+        row.extend([
+            json!(problem.show_state(&outcome.state)),
+            outcome.moves.iter().map(|&name| problem.show_move(name)).collect(),
+        ]);
         row
     }
 }
@@ -147,20 +169,37 @@ impl WithProblem for &Solve {
         let instances = self.instances.read(&problem, self.evaluator.seed)?;
 
         let writer = SheetWriter::new(self.columns(), self.format.format, stdout()).map_err(unwritable)?;
-        let printer = Mutex::new(Printer { writer, waiting: BTreeMap::new(), printed: 0, total: instances.len(), bar: Bar::new() });
+        let printer = Mutex::new(Printer {
+            writer,
+            waiting: BTreeMap::new(),
+            printed: 0,
+            total: instances.len(),
+            bar: Bar::new(),
+        });
         let has_failed = AtomicBool::new(false);
         let prepare = || Ok((Searcher::new(&problem, &settings)?.keep_partials(self.partials), evaluator.valuer()));
-        let records = search_each(&problem, &settings, &instances[0].start, instances.len(), prepare, |(searcher, valuer), number| {
-            let solve_and_print = || {
-                let outcome = searcher.solve(&instances[number], &mut **valuer)?;
-                let row = self.row(&problem, number, &outcome);
-                printer.lock().unwrap_or_else(PoisonError::into_inner).print(number, row, outcome.seconds).map_err(unwritable)?;
-                Ok(Record::of(&outcome))
-            };
-            let record: Option<Result<Record>> = (!has_failed.load(Ordering::Relaxed)).then(solve_and_print);
-            has_failed.fetch_or(matches!(record, Some(Err(_))), Ordering::Relaxed);
-            record
-        })?;
+        let records = search_each(
+            &problem,
+            &settings,
+            &instances[0].start,
+            instances.len(),
+            prepare,
+            |(searcher, valuer), number| {
+                let solve_and_print = || {
+                    let outcome = searcher.solve(&instances[number], &mut **valuer)?;
+                    let row = self.row(&problem, number, &outcome);
+                    printer
+                        .lock()
+                        .unwrap_or_else(PoisonError::into_inner)
+                        .print(number, row, outcome.seconds)
+                        .map_err(unwritable)?;
+                    Ok(Record::of(&outcome))
+                };
+                let record: Option<Result<Record>> = (!has_failed.load(Ordering::Relaxed)).then(solve_and_print);
+                has_failed.fetch_or(matches!(record, Some(Err(_))), Ordering::Relaxed);
+                record
+            },
+        )?;
         let Printer { writer, bar, printed, .. } = printer.into_inner().unwrap_or_else(PoisonError::into_inner);
         drop(bar);
         if printed > 0 {
@@ -197,8 +236,13 @@ fn summarise<P: Problem>(problem: &P, instances: &[Instance<P>], records: &[Reco
     let ended = |ending| records.iter().filter(|record| record.ending == ending).count();
     let (solved, resigned, unreachable) = (ended(Ending::Solved), ended(Ending::Resigned), ended(Ending::Unreachable));
     if records.len() > 1 {
-        let [path, developed, penetrance] = ["path_length", "developed", "penetrance"].map(|name| Measure::named(name).map(|measure| rounded(measure.mean(records))).unwrap_or_default());
-        let means = if unreachable == 0 { format!(" Means over all: P {path}, D {developed}, penetrance {penetrance}.") } else { String::new() };
+        let [path, developed, penetrance] = ["path_length", "developed", "penetrance"]
+            .map(|name| Measure::named(name).map(|measure| rounded(measure.mean(records))).unwrap_or_default());
+        let means = if unreachable == 0 {
+            format!(" Means over all: P {path}, D {developed}, penetrance {penetrance}.")
+        } else {
+            String::new()
+        };
         tell(format_args!("{solved} solved, {resigned} resigned, {unreachable} unreachable.{means}"));
     }
     let starts: Vec<_> = instances.iter().map(|instance| &instance.start).collect();

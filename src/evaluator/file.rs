@@ -44,7 +44,9 @@ impl<'p> Purpose<'p> {
             return Err(Error::setting("problem", format!("this evaluator was made for {other}, not for {problem}")));
         }
         match heading.goal.as_ref().filter(|other| (self.respell)(other).as_ref() != Some(goal)) {
-            Some(other) => Err(Error::setting("goal", format!("this evaluator was made for the goal `{other}`, not for `{goal}`"))),
+            Some(other) => {
+                Err(Error::setting("goal", format!("this evaluator was made for the goal `{other}`, not for `{goal}`")))
+            }
             None => Ok(()),
         }
     }

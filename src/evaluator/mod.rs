@@ -26,7 +26,14 @@ pub trait Valuer<P: Problem> {
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64;
 
     /// Appends the values of `children`, which are all successors of `parent`.
-    fn children(&mut self, problem: &P, _parent: &P::State, children: &[P::State], goal: &P::Goal, values: &mut Vec<f64>) {
+    fn children(
+        &mut self,
+        problem: &P,
+        _parent: &P::State,
+        children: &[P::State],
+        goal: &P::Goal,
+        values: &mut Vec<f64>,
+    ) {
         for child in children {
             values.push(self.value(problem, child, goal));
         }

@@ -58,7 +58,13 @@ fn run_job(plan: &Plan, arm: &Arm, seed: u64, folder: &RunFolder, tally: &Tally)
         Ok((validation, estimates, Finish { evaluator, spent, seconds, note })) => {
             sink.inner.write(&part, &estimates)?;
             evaluator.save(&part.evaluator(), plan.arena.purpose())?;
-            part.end(&JobSummary { spent, seconds, validation: validation.filter(|merit| merit.is_finite()), note, failure: None })
+            part.end(&JobSummary {
+                spent,
+                seconds,
+                validation: validation.filter(|merit| merit.is_finite()),
+                note,
+                failure: None,
+            })
         }
         Err(cause) => {
             sink.inner.write(&part, &[])?;

@@ -136,7 +136,9 @@ impl Experiment {
         }
         let attempt = || {
             let settings = Settings::from_table(&self.document.table)?;
-            let name = settings.problem.ok_or_else(|| Error::setting("", "name a problem, as in `problem = \"tiles:4x4\"`"))?;
+            let name = settings
+                .problem
+                .ok_or_else(|| Error::setting("", "name a problem, as in `problem = \"tiles:4x4\"`"))?;
             with_problem(&name, settings.goal.as_deref(), Planner(self, options, work))
         };
         attempt().map_err(|error| self.locate(error))
@@ -173,10 +175,13 @@ impl Experiment {
     /// Names the place where the user gave the setting that is at fault.
     fn locate(&self, error: Error) -> Error {
         let Error::Setting { key, message } = &error else { return error };
-        let steps = |key: &str| key.split('.').filter(|step| step.parse::<usize>().is_err()).map(str::to_owned).collect::<Vec<_>>();
+        let steps = |key: &str| {
+            key.split('.').filter(|step| step.parse::<usize>().is_err()).map(str::to_owned).collect::<Vec<_>>()
+        };
         let overlaps = |set: &&(String, String)| {
             let (set, faulty) = (steps(&set.0), steps(key));
-            faulty.starts_with(&set) || (!faulty.is_empty() && set.starts_with(&faulty) && self.document.line_of(key).is_none())
+            faulty.starts_with(&set)
+                || (!faulty.is_empty() && set.starts_with(&faulty) && self.document.line_of(key).is_none())
         };
         match self.overrides.iter().rev().find(overlaps) {
             Some((_, name)) => Error::Input(format!("{name}: {message}")),

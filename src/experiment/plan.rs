@@ -58,18 +58,30 @@ impl<'p> Plan<'p> {
         Self::in_arena(Box::new(arena), test_infos, settings, folder)
     }
 
-    fn in_arena(arena: Box<dyn Arena + 'p>, tests: Vec<TestInfo>, mut settings: Settings, folder: &Path) -> Result<Self> {
+    fn in_arena(
+        arena: Box<dyn Arena + 'p>,
+        tests: Vec<TestInfo>,
+        mut settings: Settings,
+        folder: &Path,
+    ) -> Result<Self> {
         let profile = arena.purpose().profile;
         let shared = match settings.evaluator.take() {
-            Some(value) => EvaluatorSource::from_value(value, folder, profile).map_err(|error| error.within("evaluator"))?,
+            Some(value) => {
+                EvaluatorSource::from_value(value, folder, profile).map_err(|error| error.within("evaluator"))?
+            }
             None => EvaluatorSource::Formula(FormulaSource::untuned(profile)),
         };
-        shared.build(arena.purpose(), &mut Streams::new(0, "").stream("network", 0)).map_err(|error| error.within("evaluator"))?;
+        shared
+            .build(arena.purpose(), &mut Streams::new(0, "").stream("network", 0))
+            .map_err(|error| error.within("evaluator"))?;
         settings.evaluator = Some(encode(&shared)?.into());
+        // A new title does not make a different run.
+        settings.title = None;
         settings.version = Some(EXPERIMENT_FORMAT);
 
         let mut methods = std::mem::take(&mut settings.method);
-        let is_baseline = |method: &Table| method.get("label").or(method.get("name")).and_then(Value::as_str) == Some(UNTUNED);
+        let is_baseline =
+            |method: &Table| method.get("label").or(method.get("name")).and_then(Value::as_str) == Some(UNTUNED);
         if !methods.iter().any(is_baseline) {
             methods.push(Table::from_iter([("name".to_owned(), UNTUNED.into())]));
         }
@@ -78,7 +90,8 @@ impl<'p> Plan<'p> {
             let within = |error: Error| error.within(format!("method.{number}"));
             let (arm, resolved) = Arm::new(method, &shared, &*arena, &settings, folder).map_err(within)?;
             let is_new = arms.iter().all(|other| other.info.method != arm.info.method);
-            require(is_new, "", &format!("two methods are called `{}`; give each a `label`", arm.info.method)).map_err(within)?;
+            require(is_new, "", &format!("two methods are called `{}`; give each a `label`", arm.info.method))
+                .map_err(within)?;
             arms.push(arm);
             settings.method.push(resolved);
         }
@@ -110,9 +123,18 @@ struct Heading {
 
 impl Arm {
     /// The arm, and its settings with every default filled in.
-    fn new(table: Table, shared: &EvaluatorSource, arena: &dyn Arena, settings: &Settings, folder: &Path) -> Result<(Self, Table)> {
-        let (heading, own): (Table, Table) = table.into_iter().partition(|(key, _)| ["name", "label", "evaluator"].contains(&key.as_str()));
-        if let Some(stray) = own.keys().find(|key| !heading.contains_key("name") && strsim::damerau_levenshtein(key, "name") <= 2) {
+    fn new(
+        table: Table,
+        shared: &EvaluatorSource,
+        arena: &dyn Arena,
+        settings: &Settings,
+        folder: &Path,
+    ) -> Result<(Self, Table)> {
+        let (heading, own): (Table, Table) =
+            table.into_iter().partition(|(key, _)| ["name", "label", "evaluator"].contains(&key.as_str()));
+        if let Some(stray) =
+            own.keys().find(|key| !heading.contains_key("name") && strsim::damerau_levenshtein(key, "name") <= 2)
+        {
             return Err(Error::setting(stray, crate::error::unknown("setting", stray, ["name"])));
         }
         let mut heading: Heading = decode(heading)?;
@@ -120,14 +142,21 @@ impl Arm {
         let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind))?;
         let label = heading.label.clone().unwrap_or_else(|| kind.name.into());
         require(!label.trim().is_empty(), "label", "must not be empty")?;
-        require(label != UNTUNED || kind.name == UNTUNED, "label", "this label is kept for the evaluator before learning")?;
+        require(
+            label != UNTUNED || kind.name == UNTUNED,
+            "label",
+            "this label is kept for the evaluator before learning",
+        )?;
 
         let purpose = arena.purpose();
-        let own_source = heading.evaluator.take().map(|value| EvaluatorSource::from_value(value, folder, purpose.profile));
+        let own_source =
+            heading.evaluator.take().map(|value| EvaluatorSource::from_value(value, folder, purpose.profile));
         let own_source = own_source.transpose().map_err(|error| error.within("evaluator"))?;
         heading.evaluator = own_source.as_ref().map(encode).transpose()?.map(Value::from);
         let source = own_source.unwrap_or_else(|| shared.clone());
-        let start = source.build(purpose, &mut Streams::new(0, "").stream("network", 0)).map_err(|error| error.within("evaluator"))?;
+        let start = source
+            .build(purpose, &mut Streams::new(0, "").stream("network", 0))
+            .map_err(|error| error.within("evaluator"))?;
         let learns = method.begin(&start, purpose.profile)?.is_some();
 
         let is_constant = kind.name == UNTUNED && !matches!(source, EvaluatorSource::Network { .. });

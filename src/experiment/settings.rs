@@ -21,7 +21,6 @@ const MOST_INSTANCES: usize = 1_000_000;
 #[serde(deny_unknown_fields)]
 pub(super) struct Settings {
     pub version: Option<u32>,
-    #[serde(skip_serializing)]
     pub title: Option<String>,
     pub problem: Option<String>,
     pub goal: Option<String>,
@@ -80,7 +79,9 @@ impl Settings {
                 *lone = vec![lone.clone()].into();
             }
         }
-        for method in table.get_mut("method").and_then(Value::as_array_mut).into_iter().flatten().filter(|method| method.is_str()) {
+        for method in
+            table.get_mut("method").and_then(Value::as_array_mut).into_iter().flatten().filter(|method| method.is_str())
+        {
             *method = Table::from_iter([("name".to_owned(), method.clone())]).into();
         }
         let limits = table.get("budget").and_then(Value::as_table).map(Table::len);
@@ -95,13 +96,21 @@ impl Settings {
         require(self.seed < 1 << 62, "seed", "must be below 2^62")?;
         require(self.budget.is_some() || self.method.is_empty(), "budget", BUDGET_FORM)?;
         self.budget.map_or(Ok(()), Budget::check).map_err(|error| error.within("budget"))?;
-        require(self.marks.as_ref().is_none_or(|marks| marks.is_sorted_by(|a, b| a < b)), "marks", "each must be greater than the last")?;
+        require(
+            self.marks.as_ref().is_none_or(|marks| marks.is_sorted_by(|a, b| a < b)),
+            "marks",
+            "each must be greater than the last",
+        )?;
         self.search.check().map_err(|error| error.within("search"))?;
-        self.test.iter().enumerate().try_for_each(|(number, test)| test.check().map_err(|error| error.within(format!("test.{number}"))))
+        self.test
+            .iter()
+            .enumerate()
+            .try_for_each(|(number, test)| test.check().map_err(|error| error.within(format!("test.{number}"))))
     }
 }
 
-const BUDGET_FORM: &str = "give one limit, as in `budget = { developments = 1_000_000 }` or `budget = { seconds = 60 }`";
+const BUDGET_FORM: &str =
+    "give one limit, as in `budget = { developments = 1_000_000 }` or `budget = { seconds = 60 }`";
 
 /// Sets the dotted `key`, in which a number picks from a list, counting from 0.
 pub(super) fn assign(table: &mut Table, key: &str, value: Value) -> Result<()> {
@@ -133,7 +142,9 @@ fn assign_within(place: &mut Value, steps: &[&str], rivals: &[&str], value: Valu
             let item = items.get_mut(index).ok_or_else(|| format!("the list has {count} item(s), counted from 0"))?;
             assign_within(item, rest, rivals, value)
         }
-        (Value::Array(items), Err(_)) => items.iter_mut().try_for_each(|item| assign_within(item, steps, rivals, value.clone())),
+        (Value::Array(items), Err(_)) => {
+            items.iter_mut().try_for_each(|item| assign_within(item, steps, rivals, value.clone()))
+        }
         (place @ Value::Table(_), Ok(0)) if !rest.is_empty() => assign_within(place, rest, rivals, value),
         (Value::Table(table), _) => {
             table.retain(|key, _| !rest.is_empty() || key == step || !rivals.contains(&key));

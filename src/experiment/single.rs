@@ -48,7 +48,10 @@ fn check_destination(path: &Path) -> Result<()> {
     let is_evaluator = |document: Document| ["formula", "weights"].iter().any(|key| document.table.contains_key(*key));
     let is_empty_file = path.metadata().is_ok_and(|file| file.is_file() && file.len() == 0);
     if path.exists() && !is_empty_file && !(path.is_file() && Document::read(path).is_ok_and(is_evaluator)) {
-        return Err(Error::Input(format!("{} exists and is not an evaluator file, so it is not replaced", path.display())));
+        return Err(Error::Input(format!(
+            "{} exists and is not an evaluator file, so it is not replaced",
+            path.display()
+        )));
     }
     files::draft_beside(path).map(drop).map_err(Error::io(path))
 }

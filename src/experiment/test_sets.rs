@@ -13,7 +13,11 @@ use crate::{Error, Result};
 const DEFAULT_INSTANCES: usize = 200;
 
 /// Makes the test sets, and fills in their defaults in `settings`.
-pub(super) fn build<P: Problem>(problem: &P, settings: &mut Settings, folder: &Path) -> Result<(Vec<TestSet<P>>, Vec<TestInfo>)> {
+pub(super) fn build<P: Problem>(
+    problem: &P,
+    settings: &mut Settings,
+    folder: &Path,
+) -> Result<(Vec<TestSet<P>>, Vec<TestInfo>)> {
     if settings.test.is_empty() {
         settings.test.push(TestSettings::default());
     }
@@ -23,14 +27,23 @@ pub(super) fn build<P: Problem>(problem: &P, settings: &mut Settings, folder: &P
         let within = |error: Error| error.within(format!("test.{number}"));
         let instances = match &test.file {
             Some(file) => {
-                let instances = read_instances(problem, &folder.join(file)).map_err(|error| within(error.within("file")))?;
+                let instances =
+                    read_instances(problem, &folder.join(file)).map_err(|error| within(error.within("file")))?;
                 refuse_unreachable(problem, &instances).map_err(|error| within(error.within("file")))?;
                 instances
             }
-            None => TestSet::random_instances(problem, *test.random.get_or_insert(DEFAULT_INSTANCES), *test.seed.get_or_insert(0)),
+            None => TestSet::random_instances(
+                problem,
+                *test.random.get_or_insert(DEFAULT_INSTANCES),
+                *test.seed.get_or_insert(0),
+            ),
         };
-        let label = test.label.get_or_insert_with(|| if is_alone { "test".into() } else { format!("test {}", number + 1) }).clone();
-        require(infos.iter().all(|other| other.label != label), "label", "another test has this label").map_err(within)?;
+        let label = test
+            .label
+            .get_or_insert_with(|| if is_alone { "test".into() } else { format!("test {}", number + 1) })
+            .clone();
+        require(infos.iter().all(|other| other.label != label), "label", "another test has this label")
+            .map_err(within)?;
         infos.push(TestInfo { label, instances: instances.len(), digest: digest(problem, &instances) });
         sets.push(TestSet { instances, search: test.search.clone().unwrap_or_else(|| settings.search.clone()) });
     }
@@ -38,7 +51,9 @@ pub(super) fn build<P: Problem>(problem: &P, settings: &mut Settings, folder: &P
 }
 
 fn digest<P: Problem>(problem: &P, instances: &[Instance<P>]) -> String {
-    let add = |digest: Digest, instance: &Instance<P>| digest.text(&problem.show_state(&instance.start)).text(&problem.show_goal(&instance.goal));
+    let add = |digest: Digest, instance: &Instance<P>| {
+        digest.text(&problem.show_state(&instance.start)).text(&problem.show_goal(&instance.goal))
+    };
     instances.iter().fold(Digest::default().text(&problem.profile().name), add).to_string()
 }
 

@@ -26,7 +26,15 @@ impl Record {
     /// A search of which only the counts are known.
     pub fn new(ending: Ending, effort: Effort) -> Self {
         let unknown = f64::NAN;
-        Self { ending, failure: None, effort, start_value: unknown, optimal: unknown, advance: unknown, seconds: unknown }
+        Self {
+            ending,
+            failure: None,
+            effort,
+            start_value: unknown,
+            optimal: unknown,
+            advance: unknown,
+            seconds: unknown,
+        }
     }
 
     /// The record of `outcome`.
@@ -94,9 +102,13 @@ impl Measure {
         gain("solved", "Share solved", |record| f64::from(u8::from(record.is_solved()))),
         count("path_length", "Path length, P", |record| record.effort.path_length as f64),
         count("developed", "Nodes developed, D", |record| record.effort.developed as f64),
-        gain("progress", "Progress for each development", |record| record.advance / record.effort.developed.max(1) as f64),
+        gain("progress", "Progress for each development", |record| {
+            record.advance / record.effort.developed.max(1) as f64
+        }),
         gain("path_efficiency", "Path efficiency, P*/P", |record| record.efficiency(record.effort.cost)),
-        gain("development_efficiency", "Development efficiency, P*/D", |record| record.efficiency(record.effort.developed as f64)),
+        gain("development_efficiency", "Development efficiency, P*/D", |record| {
+            record.efficiency(record.effort.developed as f64)
+        }),
         cost("cost", "Path cost", |record| record.effort.cost),
         count("generated", "Children generated", |record| record.effort.generated as f64),
         count("tree_size", "Tree size, T", |record| record.effort.tree_size as f64),

@@ -27,8 +27,12 @@ impl Budget {
     /// Refuses a budget that is not a positive number.
     pub fn check(self) -> Result<()> {
         match self {
-            Self::Developments(count) => require((1..1 << 53).contains(&count), "developments", "must be from 1 to 2^53"),
-            Self::Seconds(seconds) => require(seconds > 0.0 && seconds < 1e9, "seconds", "must be above 0, and below a billion"),
+            Self::Developments(count) => {
+                require((1..1 << 53).contains(&count), "developments", "must be from 1 to 2^53")
+            }
+            Self::Seconds(seconds) => {
+                require(seconds > 0.0 && seconds < 1e9, "seconds", "must be above 0, and below a billion")
+            }
         }
     }
 
@@ -57,7 +61,18 @@ pub struct Meter<'a> {
 
 impl<'a> Meter<'a> {
     pub(super) fn new(workout: Box<dyn Workout + 'a>, sink: &'a mut dyn Sink, budget: Budget) -> Self {
-        Self { workout, sink, budget, step: 0, spent: 0, time: Duration::ZERO, searches: 0, failures: 0, first_failure: None, next_start: 0 }
+        Self {
+            workout,
+            sink,
+            budget,
+            step: 0,
+            spent: 0,
+            time: Duration::ZERO,
+            searches: 0,
+            failures: 0,
+            first_failure: None,
+            next_start: 0,
+        }
     }
 
     /// The numbers of `count` starts that have not been used yet.
@@ -135,7 +150,8 @@ impl<'a> Meter<'a> {
 
     /// Roughly how many more searches the budget will pay for.
     pub fn searches_left(&self) -> f64 {
-        let usual = if self.spent == 0 { self.longest_search() as f64 / 2.0 } else { self.spent as f64 / self.searches as f64 };
+        let usual =
+            if self.spent == 0 { self.longest_search() as f64 / 2.0 } else { self.spent as f64 / self.searches as f64 };
         self.left() / usual.max(1.0)
     }
 }

@@ -17,10 +17,26 @@ pub const UNTUNED: &str = "untuned";
 
 /// Every method.
 pub const METHODS: &[MethodKind] = &[
-    MethodKind { name: "hill-climb", about: "Noisy hill-climbing; candidate and incumbent meet the same starts", read: tune::read::<HillClimb> },
-    MethodKind { name: "depth-fit", about: "Fits a distance estimator to the depths of search trees", read: fit::read_depth_fit },
-    MethodKind { name: "lookahead", about: "Fits a formula or a network to values backed up through small trees", read: fit::read_lookahead },
-    MethodKind { name: UNTUNED, about: "Leaves the evaluator as it is; every experiment includes it", read: read_untuned },
+    MethodKind {
+        name: "hill-climb",
+        about: "Noisy hill-climbing; candidate and incumbent meet the same starts",
+        read: tune::read::<HillClimb>,
+    },
+    MethodKind {
+        name: "depth-fit",
+        about: "Fits a distance estimator to the depths of search trees",
+        read: fit::read_depth_fit,
+    },
+    MethodKind {
+        name: "lookahead",
+        about: "Fits a formula or a network to values backed up through small trees",
+        read: fit::read_lookahead,
+    },
+    MethodKind {
+        name: UNTUNED,
+        about: "Leaves the evaluator as it is; every experiment includes it",
+        read: read_untuned,
+    },
 ];
 
 /// A method's name, and how to read its settings.

@@ -130,7 +130,10 @@ impl Job<'_> {
             meter.check_hope(false)?;
             if meter.spent > limit {
                 standing.finish.note = (meter.step == 1).then(|| {
-                    format!("one step takes {} developments, more than the budget, so the result is the start", meter.spent)
+                    format!(
+                        "one step takes {} developments, more than the budget, so the result is the start",
+                        meter.spent
+                    )
                 });
                 break;
             }

@@ -11,7 +11,8 @@ const MOST_CALLS: usize = 60;
 
 /// The lowest point found from `start`. `function` gives its value and fills in its gradient.
 pub(crate) fn minimise(start: &[f64], function: impl FnMut(&[f64], &mut [f64]) -> f64) -> Vec<f64> {
-    let problem = Unbounded(RefCell::new(Calls { function, count: 0, last: None, best: (f64::INFINITY, start.to_vec()) }));
+    let problem =
+        Unbounded(RefCell::new(Calls { function, count: 0, last: None, best: (f64::INFINITY, start.to_vec()) }));
     // On a wall the slope in the angle is 0, so the search begins a little inside.
     let angles: Vec<f64> = start.iter().map(|unit| (2.0 * unit.clamp(0.02, 0.98) - 1.0).asin()).collect();
     let solver = LBFGS::new(MoreThuenteLineSearch::new(), 7).with_tolerance_cost(1e-7);

@@ -58,3 +58,21 @@ fn moved(from: &[f64], length: f64, direction: &[f64]) -> Vec<f64> {
 fn reflected(coordinate: f64) -> f64 {
     if (0.0..=1.0).contains(&coordinate) { coordinate } else { 1.0 - (coordinate.rem_euclid(2.0) - 1.0).abs() }
 }
+
+/// A mean of points that leans toward the later ones.
+struct RecentMean {
+    point: Vec<f64>,
+    count: f64,
+}
+
+impl RecentMean {
+    fn new(point: Vec<f64>) -> Self {
+        Self { point, count: 0.0 }
+    }
+
+    fn add(&mut self, newest: &[f64]) {
+        self.count += 1.0;
+        let share = (4.0 / self.count).min(1.0);
+        self.point.iter_mut().zip(newest).for_each(|(mean, newest)| *mean += share * (newest - *mean));
+    }
+}

@@ -5,8 +5,7 @@ use crate::error::unknown;
 use crate::{Error, Result};
 
 /// How each built-in problem is named, and what it is.
-pub const PROBLEMS: &[(&str, &str)] =
-    &[("tiles:ROWSxCOLUMNS", "Sliding tiles; tiles:4x4 is the Fifteen-puzzle")];
+pub const PROBLEMS: &[(&str, &str)] = &[("tiles:ROWSxCOLUMNS", "Sliding tiles; tiles:4x4 is the Fifteen-puzzle")];
 
 /// Work that can be done on a problem of any type.
 pub trait WithProblem {

@@ -78,13 +78,7 @@ pub trait Problem: Send + Sync + Sized + 'static {
     fn measure(&self, feature: usize, state: &Self::State, goal: &Self::Goal) -> f64;
 
     /// Fills `values` with each part's value of the profile's feature number `feature`.
-    fn measure_parts(
-        &self,
-        _feature: usize,
-        _state: &Self::State,
-        _goal: &Self::Goal,
-        values: &mut [u32],
-    ) {
+    fn measure_parts(&self, _feature: usize, _state: &Self::State, _goal: &Self::Goal, values: &mut [u32]) {
         values.fill(0);
     }
 
@@ -94,13 +88,7 @@ pub trait Problem: Send + Sync + Sized + 'static {
     /// Lists the facts that stop and start being true on going from one state to another.
     ///
     /// The default loses every old fact and gains every new one, which is right but slow.
-    fn fact_changes(
-        &self,
-        from: &Self::State,
-        to: &Self::State,
-        goal: &Self::Goal,
-        changes: &mut FactChanges,
-    ) {
+    fn fact_changes(&self, from: &Self::State, to: &Self::State, goal: &Self::Goal, changes: &mut FactChanges) {
         self.facts(from, goal, |fact| changes.lost.push(fact));
         self.facts(to, goal, |fact| changes.gained.push(fact));
     }

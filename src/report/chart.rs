@@ -5,7 +5,8 @@ use super::sheet::rounded;
 pub(super) type Point = (f64, f64);
 
 /// The Okabe-Ito colours, which stay apart for colour-blind readers.
-const COLOURS: [[u8; 3]; 7] = [[0, 114, 178], [213, 94, 0], [0, 158, 115], [204, 121, 167], [230, 159, 0], [86, 180, 233], [0, 0, 0]];
+const COLOURS: [[u8; 3]; 7] =
+    [[0, 114, 178], [213, 94, 0], [0, 158, 115], [204, 121, 167], [230, 159, 0], [86, 180, 233], [0, 0, 0]];
 
 /// How a method looks, in every chart.
 #[derive(Clone, Copy, Debug)]
@@ -91,7 +92,9 @@ impl Axis {
     /// Lays the axis out to hold `values`.
     pub fn ruler(&self, values: impl Iterator<Item = f64>) -> Ruler {
         let values: Vec<f64> = values.filter(|value| value.abs() < 1e300).collect();
-        let ends = |values: &mut dyn Iterator<Item = f64>| values.map(|v| [v, v]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        let ends = |values: &mut dyn Iterator<Item = f64>| {
+            values.map(|v| [v, v]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        };
         match self.spacing {
             Spacing::Linear => Ruler::linear(ends(&mut values.into_iter()).unwrap_or([0.0, 1.0])),
             Spacing::Log => {
@@ -117,7 +120,8 @@ impl Ruler {
         let ends = [low - margin, high + margin];
         let rough = (ends[1] - ends[0]) / 7.0;
         let power = 10f64.powf(rough.log10().floor());
-        let step = [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough).unwrap_or(10.0 * power);
+        let step =
+            [1.0, 2.0, 5.0].map(|digit| digit * power).into_iter().find(|&step| step >= rough).unwrap_or(10.0 * power);
         let ticks = ((ends[0] / step).ceil() as i64..=(ends[1] / step).floor() as i64).map(|count| count as f64 * step);
         Self { ends, ticks: ticks.map(|tick| (tick, tick_label(tick))).collect(), zero: None }
     }
@@ -128,7 +132,9 @@ impl Ruler {
         let digits: &[f64] = if span < 2.2 { &[1.0, 2.0, 5.0] } else { &[1.0] };
         let powers = (low.floor() as i32..=high.ceil() as i32).step_by(1 + span as usize / 9);
         let round = powers.flat_map(|power| digits.iter().map(move |digit| digit * 10f64.powi(power)));
-        let ticks = round.map(|tick| (tick.log10(), tick_label(tick))).filter(|tick| (low - span * 0.02..high + span * 0.02).contains(&tick.0));
+        let ticks = round
+            .map(|tick| (tick.log10(), tick_label(tick)))
+            .filter(|tick| (low - span * 0.02..high + span * 0.02).contains(&tick.0));
         let ends = [if has_zero { zero } else { low } - span * 0.02, high + span * 0.03];
         Self { ends, ticks: has_zero.then(|| (zero, "0".into())).into_iter().chain(ticks).collect(), zero: Some(zero) }
     }
@@ -143,7 +149,8 @@ impl Ruler {
 }
 
 fn tick_label(tick: f64) -> String {
-    let (size, suffix) = [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|unit| tick.abs() >= unit.0).unwrap_or((1.0, ""));
+    let (size, suffix) =
+        [(1e9, "G"), (1e6, "M"), (1e3, "k")].into_iter().find(|unit| tick.abs() >= unit.0).unwrap_or((1.0, ""));
     if tick != 0.0 && !(1e-6..1e12).contains(&tick.abs()) {
         return rounded(tick);
     }

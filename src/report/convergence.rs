@@ -28,6 +28,14 @@ impl Results {
         })
     }
 
+    /// The measures worth a chart. Where every move costs 1, the cost is only the length again.
+    pub(super) fn charted_measures(&self, test: usize) -> impl Iterator<Item = &'static Measure> {
+        let finals = move |measure| self.series.iter().flat_map(move |series| series.finals(test, measure));
+        let is_length =
+            move |measure| Measure::named("path_length").is_some_and(|length| finals(length).eq(finals(measure)));
+        self.known_measures().filter(move |measure| measure.name != "cost" || !is_length(measure))
+    }
+
     /// `text`, with the test set's label if there are several.
     pub(super) fn with_test(&self, text: &str, test: usize) -> String {
         if self.tests.len() > 1 { format!("{text}: {}", self.tests[test].label) } else { text.into() }
@@ -76,7 +84,7 @@ fn measures(results: &Results, test: usize) -> Section {
              A line is the median over seeds, and its band holds the middle half of them.",
             results.tests[test].instances
         ),
-        charts: results.known_measures().filter(|_| has_learning).map(chart).collect(),
+        charts: results.charted_measures(test).filter(|_| has_learning).map(chart).collect(),
     }
 }
 
@@ -103,7 +111,8 @@ fn parameters(results: &Results) -> Section {
             layers: layers.collect(),
         }
     };
-    let left_out = if names.len() > MOST_PARAMETERS { format!(" The first {MOST_PARAMETERS} are drawn.") } else { String::new() };
+    let left_out =
+        if names.len() > MOST_PARAMETERS { format!(" The first {MOST_PARAMETERS} are drawn.") } else { String::new() };
     Section {
         heading: "Parameters".into(),
         caption: format!("The median over seeds, and their middle half.{left_out}"),

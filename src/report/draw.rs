@@ -91,7 +91,9 @@ impl<'c> Legend<'c> {
             let at = |dx: u32, dy: u32| (((x + dx) * zoom) as i32, ((y - dy) * zoom) as i32);
             let ink = colour(layer.look).stroke_width(2 * zoom);
             match layer.look.dash * zoom {
-                _ if layer.line.is_empty() && layer.level.is_none() => area.draw(&Circle::new(at(12, 0), 3 * zoom, ink.filled()))?,
+                _ if layer.line.is_empty() && layer.level.is_none() => {
+                    area.draw(&Circle::new(at(12, 0), 3 * zoom, ink.filled()))?
+                }
                 0 => area.draw(&PathElement::new([at(0, 0), at(24, 0)], ink))?,
                 dash => area.draw(&DashedPathElement::new([at(0, 0), at(24, 0)], dash, 4 * zoom, ink))?,
             }
@@ -123,7 +125,10 @@ fn draw<B: DrawingBackend>(chart: &Chart, legend: &Legend, area: DrawingArea<B, 
         .draw()?;
 
     let place = |points: &mut dyn Iterator<Item = Point>| -> Vec<Point> {
-        points.filter(|point| (point.0 + point.1).abs() < 1e300).map(|point| (x.place(point.0), y.place(point.1))).collect()
+        points
+            .filter(|point| (point.0 + point.1).abs() < 1e300)
+            .map(|point| (x.place(point.0), y.place(point.1)))
+            .collect()
     };
     for layer in chart.layers.iter().filter(|layer| layer.band.iter().any(|(_, edges)| edges[0] < edges[1])) {
         let edge = |side: usize| layer.band.iter().map(move |&(x, edges)| (x, edges[side]));
@@ -143,7 +148,9 @@ fn draw<B: DrawingBackend>(chart: &Chart, legend: &Legend, area: DrawingArea<B, 
         }
         let dots = place(&mut layer.dots.iter().copied());
         let (radius, opacity) = if dots.len() > 60 { (2, 0.45) } else { (3, 0.9) };
-        plot.draw_series(dots.into_iter().map(|dot| Circle::new(dot, radius * zoom, colour(layer.look).mix(opacity).filled())))?;
+        plot.draw_series(
+            dots.into_iter().map(|dot| Circle::new(dot, radius * zoom, colour(layer.look).mix(opacity).filled())),
+        )?;
     }
     legend.draw(&below, zoom)?;
     area.present()

@@ -31,7 +31,8 @@ impl Results {
     /// Whether `folder` has no page, or only one that heurlab wrote.
     pub fn may_replace_report_in(folder: &Path) -> bool {
         let page = folder.join("index.html");
-        !page.exists() || files::read_text(&page).is_ok_and(|page| page.contains(r#"<meta name="generator" content="heurlab">"#))
+        !page.exists()
+            || files::read_text(&page).is_ok_and(|page| page.contains(r#"<meta name="generator" content="heurlab">"#))
     }
 
     /// Writes each chart as SVG and PNG, and the page that shows them all. Returns the page's path.

@@ -78,10 +78,13 @@ impl Results {
         let tests = first.manifest().tests.clone();
         let mut results = Self { runs: Vec::new(), tests, series: Vec::new(), notes: Vec::new(), failures: 0 };
         for folder in folders {
-            let digests = |folder: &RunFolder| folder.manifest().tests.iter().map(|test| test.digest.clone()).collect::<Vec<_>>();
+            let digests =
+                |folder: &RunFolder| folder.manifest().tests.iter().map(|test| test.digest.clone()).collect::<Vec<_>>();
             if digests(folder) != digests(first) {
                 let [a, b] = [first, folder].map(|folder| folder.path().display());
-                return Err(Error::Input(format!("{a} and {b} were tested on different instances, so they cannot be compared")));
+                return Err(Error::Input(format!(
+                    "{a} and {b} were tested on different instances, so they cannot be compared"
+                )));
             }
             results.runs.push(folder.manifest().clone());
             for info in &folder.manifest().series {
@@ -98,18 +101,29 @@ impl Results {
                 let means = Measure::ALL.iter().map(|measure| mean(records.iter().map(measure.of))).collect();
                 vec![Checkpoint { mark: *spent as f64, spent: *spent as f64, seconds: *seconds, means }]
             };
-            Series { info: info.clone(), traces: vec![Trace { tests: tests.iter().map(checkpoint).collect(), ..Trace::default() }] }
+            Series {
+                info: info.clone(),
+                traces: vec![Trace { tests: tests.iter().map(checkpoint).collect(), ..Trace::default() }],
+            }
         });
-        Self { runs: vec![manifest.clone()], tests: manifest.tests.clone(), series: series.collect(), notes: Vec::new(), failures: 0 }
+        Self {
+            runs: vec![manifest.clone()],
+            tests: manifest.tests.clone(),
+            series: series.collect(),
+            notes: Vec::new(),
+            failures: 0,
+        }
     }
 
     fn add_series(&mut self, folder: &RunFolder, stored: &SeriesInfo) -> Result<()> {
         let ended = folder.ended_parts(stored)?;
         let finished = ended.par_iter().filter(|(_, summary)| summary.failure.is_none());
-        let traces = finished.map(|(part, _)| Trace::read(part, stored, &folder.manifest().tests)).collect::<Result<_>>()?;
+        let traces =
+            finished.map(|(part, _)| Trace::read(part, stored, &folder.manifest().tests)).collect::<Result<_>>()?;
         let mut series = Series { info: stored.clone(), traces };
         if let Some(twin) = self.series.iter().find(|other| other.info.label() == stored.label()) {
-            let penetrances = |series: &Series| series.finals(0, &Measure::ALL[0]).iter().map(|p| p.to_bits()).collect::<Vec<_>>();
+            let penetrances =
+                |series: &Series| series.finals(0, &Measure::ALL[0]).iter().map(|p| p.to_bits()).collect::<Vec<_>>();
             if series.is_untuned() && penetrances(twin) == penetrances(&series) {
                 return Ok(());
             }
@@ -130,7 +144,10 @@ impl Results {
         let failures: Vec<_> = ended.clone().filter_map(|summary| summary.failure.as_ref()).collect();
         if let Some(cause) = failures.first() {
             self.failures += failures.len();
-            self.notes.push(format!("{label} failed on {} of {seeds} seed(s), which its figures leave out: {cause}", failures.len()));
+            self.notes.push(format!(
+                "{label} failed on {} of {seeds} seed(s), which its figures leave out: {cause}",
+                failures.len()
+            ));
         }
         let notes: Vec<_> = ended.filter_map(|summary| summary.note.as_ref()).collect();
         if let Some(note) = notes.first() {
@@ -166,9 +183,11 @@ fn spread_out(rows: usize) -> Vec<usize> {
 }
 
 fn checkpoints(frame: &Frame, tests: &[TestInfo]) -> Result<Vec<Vec<Checkpoint>>> {
-    let [marks, spent, seconds, instances] = ["mark", "spent", "learning_seconds", "instance"].map(|name| frame.numbers(name));
+    let [marks, spent, seconds, instances] =
+        ["mark", "spent", "learning_seconds", "instance"].map(|name| frame.numbers(name));
     let (marks, spent, seconds, instances, labels) = (marks?, spent?, seconds?, instances?, frame.texts("test")?);
-    let measures: Vec<Vec<f64>> = Measure::ALL.iter().map(|measure| frame.numbers(measure.name)).collect::<Result<_>>()?;
+    let measures: Vec<Vec<f64>> =
+        Measure::ALL.iter().map(|measure| frame.numbers(measure.name)).collect::<Result<_>>()?;
     let mut by_test: Vec<Vec<Checkpoint>> = tests.iter().map(|_| Vec::new()).collect();
     let mut first = 0;
     for rows in instances.chunk_by(|a, b| a < b) {

@@ -18,7 +18,8 @@ pub fn quantiles<const N: usize>(values: impl IntoIterator<Item = f64>, shares: 
     let values = sorted(values);
     shares.map(|share| {
         let place = share * values.len().saturating_sub(1) as f64;
-        let [below, above] = [place.floor(), place.ceil()].map(|place| values.get(place as usize).copied().unwrap_or(f64::NAN));
+        let [below, above] =
+            [place.floor(), place.ceil()].map(|place| values.get(place as usize).copied().unwrap_or(f64::NAN));
         if below == above { below } else { below + (above - below) * place.fract() }
     })
 }

@@ -21,7 +21,8 @@ impl Results {
         let always = ["solved", "penetrance", "path_length", "developed"].into_iter().filter_map(Measure::named);
         let efficiencies = self.known_measures().filter(|measure| measure.name.ends_with("efficiency"));
         let measures: Vec<&Measure> = always.chain(efficiencies).collect();
-        let swept: indexmap::IndexSet<&String> = self.series.iter().flat_map(|series| series.info.sweep.keys()).collect();
+        let swept: indexmap::IndexSet<&String> =
+            self.series.iter().flat_map(|series| series.info.sweep.keys()).collect();
         let several_tests = self.tests.len() > 1;
 
         let mut columns = vec!["method"];

@@ -5,7 +5,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
 
 use super::tree::NodeId;
 
@@ -30,7 +29,8 @@ impl Rank {
     }
 }
 
-const TAILS: usize = 64;
+const TAILS: usize = 256;
+const NO_QUEUE: u128 = u128::MAX;
 /// Marks a node that a cheaper path to its state has replaced.
 const WITHDRAWN: u32 = 1 << 31;
 const END_OF_QUEUE: u32 = WITHDRAWN - 1;
@@ -39,6 +39,9 @@ const NOT_WAITING: u32 = WITHDRAWN - 2;
 pub(super) struct Frontier {
     /// Each queue's rank and first node.
     heap: BinaryHeap<Reverse<u128>>,
+    /// A queue outside the heap, or `NO_QUEUE`. A search that is going well often develops a new
+    /// child next, which then never enters the heap.
+    front: u128,
     /// By node: the next in its queue.
     next: Vec<u32>,
     /// The rank and last node of queues that grew lately. A rank not found here starts a new queue.
@@ -47,11 +50,12 @@ pub(super) struct Frontier {
 
 impl Frontier {
     pub fn new() -> Self {
-        Self { heap: BinaryHeap::new(), next: Vec::new(), tails: [0; TAILS] }
+        Self { heap: BinaryHeap::new(), front: NO_QUEUE, next: Vec::new(), tails: [0; TAILS] }
     }
 
     pub fn clear(&mut self) {
         self.heap.clear();
+        self.front = NO_QUEUE;
         self.next.clear();
         self.tails = [0; TAILS];
     }
@@ -70,8 +74,11 @@ impl Frontier {
         let tail = std::mem::replace(&mut self.tails[rank.slot()], entry);
         if tail >> 32 == rank.0 >> 32 && self.next[tail as NodeId as usize] == END_OF_QUEUE {
             self.next[tail as NodeId as usize] = node;
+        } else if self.front == NO_QUEUE {
+            self.front = entry;
         } else {
-            self.heap.push(Reverse(entry));
+            self.heap.push(Reverse(entry.max(self.front)));
+            self.front = entry.min(self.front);
         }
     }
 
@@ -79,7 +86,12 @@ impl Frontier {
     #[inline(always)]
     pub fn best(&mut self) -> Option<NodeId> {
         loop {
-            let node = self.heap.peek()?.0 as NodeId;
+            if self.front == NO_QUEUE {
+                self.front = self.heap.pop()?.0;
+            } else if let Some(mut top) = self.heap.peek_mut().filter(|top| top.0 < self.front) {
+                std::mem::swap(&mut top.0, &mut self.front);
+            }
+            let node = self.front as NodeId;
             if self.next[node as usize] & WITHDRAWN == 0 {
                 return Some(node);
             }
@@ -90,11 +102,10 @@ impl Frontier {
     /// Removes the node that [`best`](Self::best) gave.
     #[inline(always)]
     pub fn pop(&mut self) {
-        let Some(mut top) = self.heap.peek_mut() else { return };
-        let node = top.0 as NodeId;
+        let node = self.front as NodeId;
         match std::mem::replace(&mut self.next[node as usize], NOT_WAITING) & !WITHDRAWN {
-            END_OF_QUEUE => drop(PeekMut::pop(top)),
-            next => top.0 ^= u128::from(node ^ next),
+            END_OF_QUEUE => self.front = NO_QUEUE,
+            next => self.front ^= u128::from(node ^ next),
         }
     }
 
@@ -112,7 +123,8 @@ impl Frontier {
 
     /// Every waiting node, in no order.
     pub fn waiting(&self) -> impl Iterator<Item = (Rank, NodeId)> {
-        self.heap.iter().flat_map(|&Reverse(head)| {
+        let heads = self.heap.iter().map(|head| head.0).chain((self.front != NO_QUEUE).then_some(self.front));
+        heads.flat_map(|head| {
             let after = |&node: &NodeId| Some(self.next[node as usize] & !WITHDRAWN).filter(|&n| n != END_OF_QUEUE);
             std::iter::successors(Some(head as NodeId), after)
                 .filter(|&node| self.next[node as usize] & WITHDRAWN == 0)

@@ -2,6 +2,7 @@
 
 mod batch;
 mod frontier;
+mod index;
 mod moves;
 mod outcome;
 mod prune;

@@ -16,9 +16,15 @@ pub struct RankedMove<P: Problem> {
 }
 
 /// Every move from the start of `instance`, the lowest value first.
-pub fn rank_moves<P: Problem>(problem: &P, instance: &Instance<P>, valuer: &mut dyn Valuer<P>) -> Result<Vec<RankedMove<P>>> {
+pub fn rank_moves<P: Problem>(
+    problem: &P,
+    instance: &Instance<P>,
+    valuer: &mut dyn Valuer<P>,
+) -> Result<Vec<RankedMove<P>>> {
     let mut moves = Vec::new();
-    problem.successors(&instance.start, &instance.goal, |name, state, _| moves.push(RankedMove::<P> { name, state, value: 0.0 }));
+    problem.successors(&instance.start, &instance.goal, |name, state, _| {
+        moves.push(RankedMove::<P> { name, state, value: 0.0 })
+    });
     for RankedMove { state, value, .. } in &mut moves {
         *value = usable_value(problem, state, &instance.goal, valuer.value(problem, state, &instance.goal))? + 0.0;
     }
@@ -26,7 +32,12 @@ pub fn rank_moves<P: Problem>(problem: &P, instance: &Instance<P>, valuer: &mut 
     Ok(moves)
 }
 
-pub(super) fn cheapest_move<P: Problem>(problem: &P, from: &P::State, to: &P::State, goal: &P::Goal) -> Option<(P::Move, P::Cost)> {
+pub(super) fn cheapest_move<P: Problem>(
+    problem: &P,
+    from: &P::State,
+    to: &P::State,
+    goal: &P::Goal,
+) -> Option<(P::Move, P::Cost)> {
     let mut cheapest = None;
     problem.successors(from, goal, |name, state, cost| {
         if state == *to && cheapest.is_none_or(|(_, least)| cost < least) {

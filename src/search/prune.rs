@@ -3,8 +3,8 @@
 //! Each way reads the whole tree, and frees at least a sixteenth of it. So its cost for each node
 //! that is later added is a constant.
 
-use super::tree::NodeId;
 use super::Traverser;
+use super::tree::NodeId;
 use crate::problem::Problem;
 
 const SHARE_FREED: usize = 16;

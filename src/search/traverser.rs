@@ -1,11 +1,15 @@
 //! The best-first search itself, one development at a time.
 
 use super::frontier::{Frontier, Rank};
-use super::tree::{NodeId, Tree, hash_of};
+use super::index::hash_of;
+use super::tree::{NodeId, Tree};
 use super::{Effort, SearchSettings};
 use crate::evaluator::Valuer;
 use crate::problem::Problem;
 use crate::{Error, Result};
+
+/// The index of a tree this small stays in the processor's cache.
+const CACHED_NODES: usize = 20_000;
 
 /// Why a traverser stopped developing nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -64,13 +68,20 @@ impl<'p, P: Problem> Traverser<'p, P> {
     }
 
     /// Starts a new tree of at most `cap` nodes, and returns the value of `start`.
-    pub fn begin(&mut self, start: &P::State, goal: &P::Goal, cap: usize, valuer: &mut dyn Valuer<P>, watcher: &mut impl Watcher) -> Result<f64> {
+    pub fn begin(
+        &mut self,
+        start: &P::State,
+        goal: &P::Goal,
+        cap: usize,
+        valuer: &mut dyn Valuer<P>,
+        watcher: &mut impl Watcher,
+    ) -> Result<f64> {
         self.cap = cap;
         self.tree.clear();
         self.frontier.clear();
         self.tree.reserve(1)?;
         let cost = (self.weight > 0.0).then(P::Cost::default);
-        self.tree.add(hash_of(start), start.clone(), 0, cost, None);
+        self.tree.add(self.tree.place_of(hash_of(start), start), start.clone(), 0, cost);
         self.effort = Effort { tree_size: 1, ..Effort::default() };
         let value = usable_value(self.problem, start, goal, valuer.value(self.problem, start, goal))?;
         self.frontier.push(Rank::new(value, 0.0));
@@ -94,7 +105,13 @@ impl<'p, P: Problem> Traverser<'p, P> {
     }
 
     /// Develops the best node, up to `developments` times.
-    pub fn advance(&mut self, developments: u64, goal: &P::Goal, valuer: &mut dyn Valuer<P>, watcher: &mut impl Watcher) -> Result<Progress> {
+    pub fn advance(
+        &mut self,
+        developments: u64,
+        goal: &P::Goal,
+        valuer: &mut dyn Valuer<P>,
+        watcher: &mut impl Watcher,
+    ) -> Result<Progress> {
         let mut left = developments;
         loop {
             let Some(node) = self.frontier.best() else { return Ok(Progress::Exhausted) };
@@ -108,6 +125,9 @@ impl<'p, P: Problem> Traverser<'p, P> {
             self.children.clear();
             let children = &mut self.children;
             self.problem.successors(self.tree.state(node), goal, |_, child, cost| children.push((child, cost)));
+            if self.tree.size() > CACHED_NODES {
+                self.children.iter().for_each(|(child, _)| self.tree.index.warm(hash_of(child)));
+            }
             if let Some(excess) = self.excess(node) {
                 return Ok(Progress::Full(excess));
             }
@@ -138,7 +158,13 @@ impl<'p, P: Problem> Traverser<'p, P> {
 
     /// Stores and values the children. The Graph Traverser stops if one of them meets the goal.
     #[inline(always)]
-    fn develop(&mut self, node: NodeId, goal: &P::Goal, valuer: &mut dyn Valuer<P>, watcher: &mut impl Watcher) -> Result<Option<NodeId>> {
+    fn develop(
+        &mut self,
+        node: NodeId,
+        goal: &P::Goal,
+        valuer: &mut dyn Valuer<P>,
+        watcher: &mut impl Watcher,
+    ) -> Result<Option<NodeId>> {
         self.effort.developed += 1;
         self.effort.generated += self.children.len() as u64;
         self.tree.reserve(self.children.len())?;
@@ -151,19 +177,18 @@ impl<'p, P: Problem> Traverser<'p, P> {
                 watcher.arc(parent, step.into());
                 continue;
             }
-            let (hash, cost) = (hash_of(&child), cost_so_far + step);
-            let old = self.tree.find_hashed(hash, &child);
-            match old {
+            let (place, cost) = (self.tree.place_of(hash_of(&child), &child), cost_so_far + step);
+            match place.node {
                 // A sibling has no place in the frontier yet, and takes the cheaper of two moves.
                 Some(old) if old >= first => {
                     self.tree.lower_cost(old, cost);
                     watcher.arc(old, step.into());
                 }
                 Some(old) if !self.is_better(cost, old) => watcher.arc(old, step.into()),
-                _ => {
+                old => {
                     old.into_iter().for_each(|old| self.frontier.withdraw(old));
                     let cost = (self.weight > 0.0).then_some(cost);
-                    watcher.arc(self.tree.add(hash, child, node, cost, old), step.into());
+                    watcher.arc(self.tree.add(place, child, node, cost), step.into());
                 }
             }
         }

@@ -1,10 +1,6 @@
 //! The stored nodes, one column for each thing known about them.
 
-use std::hash::BuildHasher;
-
-use foldhash::fast::FixedState;
-use hashbrown::HashTable;
-
+use super::index::{Index, Place, hash_of};
 use crate::problem::Problem;
 use crate::{Error, Result};
 
@@ -22,17 +18,12 @@ pub struct Tree<P: Problem> {
     /// Empty unless the search is ordered by cost.
     costs: Vec<P::Cost>,
     /// The newest node of each state.
-    index: HashTable<NodeId>,
-}
-
-#[inline(always)]
-pub(super) fn hash_of(state: &impl std::hash::Hash) -> u64 {
-    FixedState::default().hash_one(state)
+    pub(super) index: Index,
 }
 
 impl<P: Problem> Tree<P> {
     pub(super) fn new() -> Self {
-        Self { states: Vec::new(), parents: Vec::new(), costs: Vec::new(), index: HashTable::new() }
+        Self { states: Vec::new(), parents: Vec::new(), costs: Vec::new(), index: Index::default() }
     }
 
     /// How many nodes there are.
@@ -71,12 +62,12 @@ impl<P: Problem> Tree<P> {
 
     /// The node that holds `state`.
     pub fn find(&self, state: &P::State) -> Option<NodeId> {
-        self.find_hashed(hash_of(state), state)
+        self.states.first().and_then(|_| self.place_of(hash_of(state), state).node)
     }
 
     #[inline(always)]
-    pub(super) fn find_hashed(&self, hash: u64, state: &P::State) -> Option<NodeId> {
-        self.index.find(hash, |&node| self.state(node) == state).copied()
+    pub(super) fn place_of(&self, hash: u64, state: &P::State) -> Place {
+        self.index.find(hash, |node| self.state(node) == state)
     }
 
     #[inline(always)]
@@ -97,8 +88,8 @@ impl<P: Problem> Tree<P> {
 
     pub(super) fn clear(&mut self) {
         // Clearing takes as long as the table is large, so one big search must not slow all later ones.
-        if self.index.capacity() > 8 * self.size().max(512) {
-            self.index = HashTable::new();
+        if self.index.capacity() > 32 * self.size().max(256) {
+            self.index = Index::default();
         }
         self.index.clear();
         self.states.clear();
@@ -115,41 +106,38 @@ impl<P: Problem> Tree<P> {
     #[cold]
     fn grow(&mut self, more: usize) -> Result<()> {
         let size = self.size();
-        // Filling a new table from the states reads them in order, where rehashing would jump about.
-        self.index = HashTable::new();
-        let wanted = (size + more).max(size * 3 / 2).max(64);
-        let grown = self.index.try_reserve(wanted, |_| 0).is_ok()
-            && self.states.try_reserve_exact(self.index.capacity() - size).is_ok();
-        if !grown {
+        self.index = Index::default();
+        // While the table is small, growing it seldom matters more than its size.
+        let index = Index::for_nodes((size + more).max(if size < 1 << 18 { 3 * size } else { size }).max(64));
+        let Some(index) = index.filter(|index| self.states.try_reserve_exact(index.capacity() - size).is_ok()) else {
             return Err(Error::Failed(format!("out of memory with {size} nodes stored; lower the cap on the tree")));
-        }
+        };
+        self.index = index;
         self.reindex();
         Ok(())
     }
 
+    /// Fills an empty index.
     fn reindex(&mut self) {
-        self.index.clear();
-        // Only a search that is ordered by cost can hold a state twice.
-        let may_repeat = !self.costs.is_empty();
-        for (node, state) in self.states.iter().enumerate().rev() {
-            let hash = hash_of(state);
-            if !may_repeat || self.find_hashed(hash, state).is_none() {
-                self.index.insert_unique(hash, node as NodeId, |&node| hash_of(&self.states[node as usize]));
+        const BATCH: usize = 16;
+        for (batch, states) in self.states.chunks(BATCH).enumerate() {
+            states.iter().for_each(|state| self.index.warm(hash_of(state)));
+            for (node, state) in (batch * BATCH..).zip(states) {
+                self.index.set(self.place_of(hash_of(state), state), node as NodeId);
             }
         }
     }
 
-    /// Adds a node, in place of the `old` one for the same state if there was one.
+    /// Adds a node at its state's `place`, over any older node for that state.
     #[inline(always)]
-    pub(super) fn add(&mut self, hash: u64, state: P::State, parent: NodeId, cost: Option<P::Cost>, old: Option<NodeId>) -> NodeId {
+    pub(super) fn add(&mut self, place: Place, state: P::State, parent: NodeId, cost: Option<P::Cost>) -> NodeId {
         let node = self.size() as NodeId;
         self.states.push(state);
         self.parents.push(parent);
-        self.costs.extend(cost);
-        match old.and_then(|old| self.index.find_mut(hash, |&entry| entry == old)) {
-            Some(entry) => *entry = node,
-            None => drop(self.index.insert_unique(hash, node, |&node| hash_of(&self.states[node as usize]))),
+        if let Some(cost) = cost {
+            self.costs.push(cost);
         }
+        self.index.set(place, node);
         node
     }
 
@@ -160,14 +148,18 @@ impl<P: Problem> Tree<P> {
             column.retain(|_| marks.next() == Some(&true));
         }
         let mut kept = 0;
-        let numbers: Vec<NodeId> = keep.iter().map(|&keep| {
-            kept += NodeId::from(keep);
-            kept - NodeId::from(keep)
-        }).collect();
+        let numbers: Vec<NodeId> = keep
+            .iter()
+            .map(|&keep| {
+                kept += NodeId::from(keep);
+                kept - NodeId::from(keep)
+            })
+            .collect();
         sift(&mut self.states, keep);
         sift(&mut self.parents, keep);
         sift(&mut self.costs, keep);
         self.parents.iter_mut().for_each(|parent| *parent = numbers[*parent as usize]);
+        self.index.clear();
         self.reindex();
     }
 }

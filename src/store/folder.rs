@@ -39,7 +39,8 @@ impl RunFolder {
             if let Some(difference) = earlier.manifest.difference(&manifest) {
                 return Err(refuse(format!("holds a different run: {difference}")));
             }
-            return Self { path: path.into(), manifest: Manifest { title: manifest.title, ..earlier.manifest } }.described();
+            return Self { path: path.into(), manifest: Manifest { title: manifest.title, ..earlier.manifest } }
+                .described();
         }
         let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
         if path.is_file() || fs::read_dir(path).is_ok_and(|entries| entries.flatten().any(is_visible)) {

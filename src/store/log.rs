@@ -62,19 +62,34 @@ impl Sink for JobLog<'_> {
             self.searches.retain(|row| row.index.is_multiple_of(self.sample_every));
         }
         if index.is_multiple_of(self.sample_every) {
-            self.searches.push(SearchRow { index, step, start, record: record.clone(), parameters: parameters_of(evaluator) });
+            self.searches.push(SearchRow {
+                index,
+                step,
+                start,
+                record: record.clone(),
+                parameters: parameters_of(evaluator),
+            });
         }
     }
 
     fn step(&mut self, entry: &StepEntry) {
-        let [step, spent, searches, failures] = [entry.step, entry.spent, entry.searches, entry.failures].map(|count| count as f64);
+        let [step, spent, searches, failures] =
+            [entry.step, entry.spent, entry.searches, entry.failures].map(|count| count as f64);
         let numbers = [step, spent, searches, failures, entry.seconds, entry.adjustment.merit, entry.adjustment.error];
         self.steps.push(StepRow { numbers, parameters: parameters_of(entry.evaluator) });
     }
 
     fn test(&mut self, entry: &TestEntry) {
         let &TestEntry { test, mark, spent, seconds: learning_seconds, is_last, records } = entry;
-        let row = |(instance, record): (usize, &Record)| TestRow { test, mark, spent, learning_seconds, is_last, instance, record: record.clone() };
+        let row = |(instance, record): (usize, &Record)| TestRow {
+            test,
+            mark,
+            spent,
+            learning_seconds,
+            is_last,
+            instance,
+            record: record.clone(),
+        };
         self.tests.extend((1..).zip(records).map(row));
     }
 }
@@ -82,7 +97,15 @@ impl Sink for JobLog<'_> {
 impl<'m> JobLog<'m> {
     /// An empty log for one seed of `series`.
     pub fn new(manifest: &'m Manifest, series: &'m SeriesInfo) -> Self {
-        Self { manifest, series, steps: Vec::new(), searches: Vec::new(), searches_seen: 0, sample_every: 1, tests: Vec::new() }
+        Self {
+            manifest,
+            series,
+            steps: Vec::new(),
+            searches: Vec::new(),
+            searches_seen: 0,
+            sample_every: 1,
+            tests: Vec::new(),
+        }
     }
 
     /// Writes the job's part of each table.
@@ -99,11 +122,15 @@ impl<'m> JobLog<'m> {
     }
 
     fn keys(&self, seed: u64) -> Vec<Column> {
-        let mut keys = vec![Column::new("method".into(), [self.series.method.as_str()]), Column::new("seed".into(), [seed as i64])];
+        let mut keys = vec![
+            Column::new("method".into(), [self.series.method.as_str()]),
+            Column::new("seed".into(), [seed as i64]),
+        ];
         let as_number = |value: &toml::Value| value.as_float().or(value.as_integer().map(|whole| whole as f64));
         for (key, value) in &self.series.sweep {
             let name = format!("sweep_{}", key.replace('.', "_"));
-            let all_numbers = self.manifest.series.iter().all(|series| series.sweep.get(key).and_then(as_number).is_some());
+            let all_numbers =
+                self.manifest.series.iter().all(|series| series.sweep.get(key).and_then(as_number).is_some());
             keys.push(match all_numbers {
                 true => Column::new(name.into(), [as_number(value)]),
                 false => Column::new(name.into(), [SeriesInfo::show(value)]),
@@ -117,7 +144,8 @@ impl<'m> JobLog<'m> {
         let names: IndexSet<&String> = self.manifest.series.iter().flat_map(|series| &series.parameters).collect();
         let column = |name: &String| {
             let place = self.series.parameters.iter().position(|own| own == name);
-            let values = rows.clone().map(|values| place.and_then(|place| values.get(place).copied()).unwrap_or(f64::NAN));
+            let values =
+                rows.clone().map(|values| place.and_then(|place| values.get(place).copied()).unwrap_or(f64::NAN));
             numbers(&format!("param_{name}"), values)
         };
         names.into_iter().map(column).collect()

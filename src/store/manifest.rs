@@ -88,7 +88,8 @@ pub struct SeriesInfo {
 impl SeriesInfo {
     /// The method's label, with any swept values.
     pub fn label(&self) -> String {
-        let points = self.sweep.iter().map(|(key, value)| format!(", {} = {}", Self::short_key(key), Self::show(value)));
+        let points =
+            self.sweep.iter().map(|(key, value)| format!(", {} = {}", Self::short_key(key), Self::show(value)));
         std::iter::once(self.method.clone()).chain(points).collect()
     }
 
@@ -108,7 +109,11 @@ impl SeriesInfo {
         let lower = label.to_lowercase();
         let words = lower.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
         let stem: String = words.collect::<Vec<_>>().join("-").chars().take(60).collect();
-        if stem == label { stem } else { format!("{stem}-{:08x}", Digest::default().text(&label).0 as u32).trim_start_matches('-').into() }
+        if stem == label {
+            stem
+        } else {
+            format!("{stem}-{:08x}", Digest::default().text(&label).0 as u32).trim_start_matches('-').into()
+        }
     }
 }
 
@@ -125,7 +130,8 @@ impl Manifest {
 
 fn first_difference(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<String> {
     let inner = |step: &dyn std::fmt::Display| format!("{key}.{step}").trim_start_matches('.').to_owned();
-    let show = |value: Option<&Value>| value.map_or("not set".into(), |value| crate::error::excerpt(&value.to_string()));
+    let show =
+        |value: Option<&Value>| value.map_or("not set".into(), |value| crate::error::excerpt(&value.to_string()));
     match (old, new) {
         _ if old == new => None,
         (Some(Value::Table(old)), Some(Value::Table(new))) => {

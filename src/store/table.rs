@@ -4,7 +4,9 @@ use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
 
-use polars::prelude::{AnyValue, Column, DataFrame, DataType, KeyValueMetadata, ParquetReader, ParquetWriter, PolarsError, SerReader};
+use polars::prelude::{
+    AnyValue, Column, DataFrame, DataType, KeyValueMetadata, ParquetReader, ParquetWriter, PolarsError, SerReader,
+};
 use serde_json::Value;
 
 use super::RUN_FORMAT;
@@ -72,7 +74,16 @@ impl Frame {
 
     /// A column of numbers or truth values, with NaN for null.
     pub fn numbers(&self, name: &str) -> Result<Vec<f64>> {
-        let read = || Ok(self.frame.column(name)?.cast(&DataType::Float64)?.f64()?.iter().map(|v| v.unwrap_or(f64::NAN)).collect());
+        let read = || {
+            Ok(self
+                .frame
+                .column(name)?
+                .cast(&DataType::Float64)?
+                .f64()?
+                .iter()
+                .map(|v| v.unwrap_or(f64::NAN))
+                .collect())
+        };
         read().map_err(|cause| damaged(&self.path, cause))
     }
 

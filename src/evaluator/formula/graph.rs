@@ -128,7 +128,9 @@ impl Graph {
                 return None;
             }
             let terms: Vec<NodeId> = (0..parts)
-                .map(|part| self.copy(term, &pattern, |first| Node::Level(first + part), |first| parameter(first + part)))
+                .map(|part| {
+                    self.copy(term, &pattern, |first| Node::Level(first + part), |first| parameter(first + part))
+                })
                 .collect();
             return terms.into_iter().reduce(|total, term| self.apply(Operation::Add, &[total, term]));
         }

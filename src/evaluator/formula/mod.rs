@@ -182,7 +182,8 @@ impl Formula {
     /// Adds what the formula reads from `state` to `inputs`.
     pub fn read<P: Problem>(&self, problem: &P, state: &P::State, goal: &P::Goal, inputs: &mut Inputs) {
         let program = &self.compiled.program;
-        let (numbers, codes) = inputs.add_row(program.whole_features.len(), program.part_features.len() * program.parts);
+        let (numbers, codes) =
+            inputs.add_row(program.whole_features.len(), program.part_features.len() * program.parts);
         measure(program, problem, state, goal, numbers, codes);
     }
 
@@ -198,7 +199,14 @@ impl Formula {
 }
 
 #[inline(always)]
-fn measure<P: Problem>(program: &Program, problem: &P, state: &P::State, goal: &P::Goal, numbers: &mut [f64], codes: &mut [u32]) {
+fn measure<P: Problem>(
+    program: &Program,
+    problem: &P,
+    state: &P::State,
+    goal: &P::Goal,
+    numbers: &mut [f64],
+    codes: &mut [u32],
+) {
     for (number, &feature) in numbers.iter_mut().zip(&program.whole_features) {
         *number = problem.measure(feature, state, goal);
     }

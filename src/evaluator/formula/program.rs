@@ -25,7 +25,13 @@ pub(super) struct Registers {
 
 impl Program {
     /// Keeps the nodes that `root` needs. It becomes the last step.
-    pub fn new(graph: &Graph, root: NodeId, whole_features: Vec<usize>, part_features: Vec<usize>, parts: usize) -> Self {
+    pub fn new(
+        graph: &Graph,
+        root: NodeId,
+        whole_features: Vec<usize>,
+        part_features: Vec<usize>,
+        parts: usize,
+    ) -> Self {
         let mut needed = vec![false; root as usize + 1];
         needed[root as usize] = true;
         for id in (0..=root).rev() {

@@ -30,36 +30,60 @@ impl Block {
 
     #[inline(always)]
     pub fn plus<S: Simd>(self, simd: S, other: &Self) -> Self {
-        self.zip::<S>(other, #[inline(always)] |a, b| simd.add_f32s(a, b))
+        self.zip::<S>(
+            other,
+            #[inline(always)]
+            |a, b| simd.add_f32s(a, b),
+        )
     }
 
     #[inline(always)]
     pub fn minus<S: Simd>(self, simd: S, other: &Self) -> Self {
-        self.zip::<S>(other, #[inline(always)] |a, b| simd.sub_f32s(a, b))
+        self.zip::<S>(
+            other,
+            #[inline(always)]
+            |a, b| simd.sub_f32s(a, b),
+        )
     }
 
     #[inline(always)]
     pub fn times<S: Simd>(self, simd: S, other: &Self) -> Self {
-        self.zip::<S>(other, #[inline(always)] |a, b| simd.mul_f32s(a, b))
+        self.zip::<S>(
+            other,
+            #[inline(always)]
+            |a, b| simd.mul_f32s(a, b),
+        )
     }
 
     #[inline(always)]
     pub fn plus_scaled<S: Simd>(self, simd: S, factor: f32, other: &Self) -> Self {
         let factor = simd.splat_f32s(factor);
-        self.zip::<S>(other, #[inline(always)] |a, b| simd.mul_add_e_f32s(factor, b, a))
+        self.zip::<S>(
+            other,
+            #[inline(always)]
+            |a, b| simd.mul_add_e_f32s(factor, b, a),
+        )
     }
 
     /// The ReLU.
     #[inline(always)]
     pub fn rectified<S: Simd>(self, simd: S) -> Self {
-        self.zip::<S>(&Self::ZERO, #[inline(always)] |a, zero| simd.max_f32s(a, zero))
+        self.zip::<S>(
+            &Self::ZERO,
+            #[inline(always)]
+            |a, zero| simd.max_f32s(a, zero),
+        )
     }
 
     /// This block where `gate` is above 0, and 0 elsewhere.
     #[inline(always)]
     pub fn gated<S: Simd>(self, simd: S, gate: &Self) -> Self {
         let zero = simd.splat_f32s(0.0);
-        self.zip::<S>(gate, #[inline(always)] |a, gate| simd.select_f32s(simd.greater_than_f32s(gate, zero), a, zero))
+        self.zip::<S>(
+            gate,
+            #[inline(always)]
+            |a, gate| simd.select_f32s(simd.greater_than_f32s(gate, zero), a, zero),
+        )
     }
 
     #[inline(always)]
@@ -97,7 +121,11 @@ pub(super) fn positive_units<'r, S: Simd>(simd: S, blocks: &[Block], room: &'r m
         let mut bytes = Block::ZERO;
         for (bit, block) in blocks.iter().enumerate() {
             let flags = Block([f32::from_bits(1 << bit); LANES]).gated(simd, block);
-            bytes = bytes.zip::<S>(&flags, #[inline(always)] |a, b| simd.or_f32s(a, b));
+            bytes = bytes.zip::<S>(
+                &flags,
+                #[inline(always)]
+                |a, b| simd.or_f32s(a, b),
+            );
         }
         for (lane, byte) in bytes.0.iter().enumerate() {
             let byte = byte.to_bits() as u8;

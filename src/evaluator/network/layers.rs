@@ -104,7 +104,14 @@ impl Network {
 
     /// The first layer's sums: those of `before`, with some facts lost and others gained.
     #[inline(always)]
-    pub(super) fn sum_facts<S: Simd>(&self, simd: S, before: &[Block], lost: &[u32], gained: &[u32], sums: &mut [Block]) {
+    pub(super) fn sum_facts<S: Simd>(
+        &self,
+        simd: S,
+        before: &[Block],
+        lost: &[u32],
+        gained: &[u32],
+        sums: &mut [Block],
+    ) {
         for (column, (sum, before)) in sums.iter_mut().zip(before).enumerate() {
             let weights = &self.first[column..];
             let mut total = *before;

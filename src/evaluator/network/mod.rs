@@ -71,12 +71,12 @@ impl Network {
             let weights = blocks.iter_mut().flat_map(|block| &mut block.0);
             weights.for_each(|weight| *weight = stream.random_range(-reach..reach));
         };
-        scatter(&mut network.first, knob("R1", 0.1));
+        scatter(&mut network.first, 0.1);
         let upper = UpperMut::of(&mut network.upper, network.columns);
-        scatter(upper.second, (knob("R2", 3.0) / shape.width as f32).sqrt());
-        scatter(std::slice::from_mut(upper.output), knob("R3", 0.2));
-        scatter(upper.skip, knob("R4", 0.02));
-        upper.finish.0[layers::UNIT] = knob("UNIT", 4.0);
+        scatter(upper.second, (3.0 / shape.width as f32).sqrt());
+        scatter(std::slice::from_mut(upper.output), 0.2);
+        scatter(upper.skip, 0.02);
+        upper.finish.0[layers::UNIT] = 4.0;
         Ok(network)
     }
 
@@ -104,10 +104,6 @@ impl Network {
     pub(super) fn valuer<P: Problem>(&self) -> valuer::NetworkValuer<'_, P> {
         valuer::NetworkValuer::new(self, pulp::Arch::new())
     }
-}
-
-pub(crate) fn knob(name: &str, default: f32) -> f32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
 
 /// The name of the vector instructions that networks use on this processor.

@@ -16,6 +16,11 @@ fn instruction_sets() -> Vec<Arch> {
 
 /// The network's value from its stored weights, in plain double precision.
 fn plain_value(weights: &[f64], width: usize, facts: &[u32]) -> f64 {
+    plain_pass(weights, width, facts).0
+}
+
+/// The value, and the first layer's total activity.
+fn plain_pass(weights: &[f64], width: usize, facts: &[u32]) -> (f64, f64) {
     let (first, upper) = weights.split_at(weights.len() - (width * 32 + width + 96));
     let (second, rest) = upper.split_at(width * 32);
     let (skip, rest) = rest.split_at(width);
@@ -30,7 +35,7 @@ fn plain_value(weights: &[f64], width: usize, facts: &[u32]) -> f64 {
         (sum + rest[upper]).max(0.0) * rest[32 + upper]
     });
     let skipped = hidden.iter().zip(skip).map(|(unit, weight)| unit * weight);
-    (through_second.sum::<f64>() + skipped.sum::<f64>() + rest[64]) * rest[65]
+    ((through_second.sum::<f64>() + skipped.sum::<f64>() + rest[64]) * rest[65], hidden.iter().sum())
 }
 
 fn setting(width: usize) -> (Tiles16, Network, Vec<f64>, Stream) {
@@ -75,7 +80,11 @@ fn the_gradient_agrees_with_finite_differences() {
     let value = |weights: &[f64], row: usize| plain_value(weights, 64, inputs.row(row).codes);
     let labels: Vec<f64> = (0..150).map(|row| value(&weights, row) + stream.random_range(-unit..unit)).collect();
     let loss = |weights: &[f64]| {
-        (0..150).map(|row| ((value(weights, row) - labels[row]) / unit).powi(2) / 300.0).sum::<f64>()
+        let losses = labels.iter().enumerate().map(|(row, label)| {
+            let (value, activity) = plain_pass(weights, 64, inputs.row(row).codes);
+            ((value - label) / unit).powi(2) / 2.0 + f64::from(train::SPARSITY) * activity
+        });
+        losses.sum::<f64>() / 150.0
     };
     let rows: Vec<u32> = (0..150).collect();
     for arch in instruction_sets() {

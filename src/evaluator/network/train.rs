@@ -17,6 +17,12 @@ const SLICE: usize = 128;
 /// How much of their running means the gradient and its square keep at each step.
 const DECAYS: [f32; 2] = [0.9, 0.999];
 
+/// An error counts up to this many units. A tight clamp would mute the few labels near the goal,
+/// which are all that stops the backed-up values from drifting upward together.
+const LARGEST_ERROR: f32 = 50.0;
+/// The loss for each unit of first-layer activity. It keeps most units at 0, where they cost no time.
+pub(super) const SPARSITY: f32 = 0.0007;
+
 /// A network, with the state of its optimiser.
 #[derive(Clone, Debug)]
 pub struct Trainer {
@@ -87,11 +93,21 @@ impl Trainer {
         let (arch, slices) = (*arch, &slices[..rows.len().div_ceil(SLICE)]);
         let shape = (network.first.len() / network.columns, network.columns);
         let mut weights = ArrayViewMut2::from_shape(shape, &mut network.first).expect("the rows are whole");
-        let mut work: Vec<_> = weights.axis_iter_mut(Axis(1)).zip(columns).enumerate().map(|(column, (weights, adam))| {
-            Update { weights, adam, rate, slices, batch, column: Some(column) }
-        }).collect();
+        let mut work: Vec<_> = weights
+            .axis_iter_mut(Axis(1))
+            .zip(columns)
+            .enumerate()
+            .map(|(column, (weights, adam))| Update { weights, adam, rate, slices, batch, column: Some(column) })
+            .collect();
         // The upper layers see every sample, so they need a smaller step than any one fact's row.
-        work.push(Update { weights: (&mut network.upper[..]).into(), adam: upper, rate: rate * super::knob("UP", 0.25), slices, batch, column: None });
+        work.push(Update {
+            weights: (&mut network.upper[..]).into(),
+            adam: upper,
+            rate: rate * 0.25,
+            slices,
+            batch,
+            column: None,
+        });
         work.into_par_iter().for_each(|update| arch.dispatch(update));
         error
     }
@@ -129,7 +145,8 @@ impl Trainer {
     }
 }
 
-/// The first phase, for one slice. The loss is half the squared error, in the network's own units.
+/// The first phase, for one slice. The loss is half the squared error in the network's own units,
+/// with [`SPARSITY`].
 struct Backward<'a> {
     network: &'a Network,
     transposed: &'a [Block],
@@ -143,8 +160,6 @@ impl WithSimd for Backward<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        /// An error counts up to this many units, so that one wild label cannot throw the weights.
-        const LARGEST_ERROR: f32 = 2.0;
         let Self { network, transposed, slice, batch, share } = self;
         let Slice { upper_gradient, slopes, sums, room, error } = slice;
         upper_gradient.fill(Block::ZERO);
@@ -170,7 +185,7 @@ impl WithSimd for Backward<'_> {
             let active = positive_units(simd, std::slice::from_ref(&second), room);
             for (column, sum) in sums.iter().enumerate() {
                 gradient.skip[column] = gradient.skip[column].plus_scaled(simd, slope, &sum.rectified(simd));
-                let mut back = Block::ZERO.plus_scaled(simd, slope, &upper.skip[column]);
+                let mut back = Block([SPARSITY * share; LANES]).plus_scaled(simd, slope, &upper.skip[column]);
                 for &unit in active {
                     let unit = usize::from(unit) % LANES;
                     back = back.plus_scaled(simd, second_slopes.0[unit], &transposed[unit * network.columns + column]);
@@ -216,10 +231,17 @@ impl WithSimd for Update<'_> {
         for (row, (gradient, [mean, square])) in gradient.iter().zip(means).enumerate() {
             // Adding and taking away a tiny number flushes denormals, which are slow.
             const TINY: Block = Block([1e-18; LANES]);
-            *mean = mean.plus_scaled(simd, 1.0 - DECAYS[0], &gradient.minus(simd, mean)).plus(simd, &TINY).minus(simd, &TINY);
+            *mean = mean
+                .plus_scaled(simd, 1.0 - DECAYS[0], &gradient.minus(simd, mean))
+                .plus(simd, &TINY)
+                .minus(simd, &TINY);
             let squared = gradient.times(simd, gradient).plus(simd, &TINY);
             *square = square.plus_scaled(simd, 1.0 - DECAYS[1], &squared.minus(simd, square));
-            let step = mean.zip::<S>(square, #[inline(always)] |mean, square| simd.div_f32s(mean, simd.sqrt_f32s(square)));
+            let step = mean.zip::<S>(
+                square,
+                #[inline(always)]
+                |mean, square| simd.div_f32s(mean, simd.sqrt_f32s(square)),
+            );
             self.weights[row] = self.weights[row].plus_scaled(simd, -self.rate, &step);
         }
     }

@@ -50,7 +50,14 @@ impl<P: Problem> Valuer<P> for NetworkValuer<'_, P> {
         value
     }
 
-    fn children(&mut self, problem: &P, parent: &P::State, children: &[P::State], goal: &P::Goal, values: &mut Vec<f64>) {
+    fn children(
+        &mut self,
+        problem: &P,
+        parent: &P::State,
+        children: &[P::State],
+        goal: &P::Goal,
+        values: &mut Vec<f64>,
+    ) {
         self.arch.dispatch(Family { valuer: self, problem, parent, children, goal, values });
     }
 }

@@ -32,7 +32,8 @@ impl<P: Problem> Landmarks<P> {
         let longest = problem.profile().longest_walk.min(60);
         let mut failures = 0;
         for walk in 0..WALKS {
-            let instance = problem.instance_near_goal(1 + walk * longest / WALKS, &mut streams.stream("landmark", walk as u64));
+            let instance =
+                problem.instance_near_goal(1 + walk * longest / WALKS, &mut streams.stream("landmark", walk as u64));
             match a_star.solve(&instance, &mut *valuer) {
                 Ok(outcome) if outcome.ending == Ending::Solved => {
                     failures = 0;

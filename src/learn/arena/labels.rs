@@ -8,9 +8,6 @@ use crate::problem::{Instance, Problem};
 use crate::search::{Effort, Ending, NodeId, Progress, SearchSettings, Searcher, Traverser};
 use crate::{Error, Result};
 
-/// A larger tree is thinned to about this many samples.
-const SAMPLES_FROM_A_TREE: usize = 4096;
-
 /// One thread's working memory.
 pub(super) struct Labeller<'a, P: Problem> {
     arena: &'a ProblemArena<'a, P>,
@@ -24,7 +21,12 @@ pub(super) struct Labeller<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> Labeller<'a, P> {
-    pub fn new(arena: &'a ProblemArena<'a, P>, evaluator: &'a Evaluator, labelling: &'a Labelling, search: &SearchSettings) -> Result<Self> {
+    pub fn new(
+        arena: &'a ProblemArena<'a, P>,
+        evaluator: &'a Evaluator,
+        labelling: &'a Labelling,
+        search: &SearchSettings,
+    ) -> Result<Self> {
         Ok(Self {
             arena,
             evaluator,
@@ -40,7 +42,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
     pub fn harvest(&mut self, instance: &Instance<P>) -> Result<Harvest> {
         let mut harvest = Harvest::default();
         match *self.labelling {
-            Labelling::Depths => self.depths(instance, &mut harvest)?,
+            Labelling::Depths { samples } => self.depths(instance, samples, &mut harvest)?,
             Labelling::BackedUp { developments, chain, .. } => {
                 let mut start = Some(instance.start.clone());
                 for _ in 0..chain {
@@ -59,7 +61,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
     }
 
     /// Labels each node with its depth, and reads it with the root as the goal.
-    fn depths(&mut self, instance: &Instance<P>, harvest: &mut Harvest) -> Result<()> {
+    fn depths(&mut self, instance: &Instance<P>, samples: usize, harvest: &mut Harvest) -> Result<()> {
         let record = self.arena.record(&mut self.searcher, instance, &mut *self.valuer, &mut *self.yardstick)?;
         if record.failure.is_none() && record.effort.developed > 0 {
             let (problem, tree) = (self.arena.problem, self.searcher.tree());
@@ -68,7 +70,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
             for node in 1..tree.size() {
                 depths[node] = depths[tree.parent(node as NodeId) as usize] + 1.0;
             }
-            for node in (1..tree.size()).step_by(tree.size().div_ceil(SAMPLES_FROM_A_TREE)) {
+            for node in (1..tree.size()).step_by(tree.size().div_ceil(samples)) {
                 self.evaluator.read(problem, tree.state(node as NodeId), &root, &mut harvest.inputs);
                 harvest.labels.push(depths[node]);
             }
@@ -79,7 +81,13 @@ impl<'a, P: Problem> Labeller<'a, P> {
     }
 
     /// Labels each developed node of one small tree, and returns where the next should start.
-    fn backed_up(&mut self, start: &P::State, goal: &P::Goal, developments: u64, harvest: &mut Harvest) -> Result<Option<P::State>> {
+    fn backed_up(
+        &mut self,
+        start: &P::State,
+        goal: &P::Goal,
+        developments: u64,
+        harvest: &mut Harvest,
+    ) -> Result<Option<P::State>> {
         let Self { traverser, backup, valuer, .. } = self;
         backup.clear();
         let start_value = traverser.begin(start, goal, usize::MAX, &mut **valuer, backup)?;

@@ -87,7 +87,12 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
     }
 
     /// Searches each instance with each evaluator. The records go evaluator by evaluator.
-    pub(super) fn records(&self, evaluators: &[Evaluator], instances: &[Instance<P>], search: &SearchSettings) -> Result<Vec<Record>> {
+    pub(super) fn records(
+        &self,
+        evaluators: &[Evaluator],
+        instances: &[Instance<P>],
+        search: &SearchSettings,
+    ) -> Result<Vec<Record>> {
         let Some(sample) = instances.first() else { return Ok(Vec::new()) };
         let prepare = || Ok((Searcher::new(self.problem, search)?, self.yardstick.valuer(), None));
         let count = evaluators.len() * instances.len();
@@ -102,10 +107,17 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
     }
 
     /// One search. A value that is not finite makes it a failed one.
-    pub(super) fn record(&self, searcher: &mut Searcher<P>, instance: &Instance<P>, valuer: &mut dyn Valuer<P>, yardstick: &mut dyn Valuer<P>) -> Result<Record> {
+    pub(super) fn record(
+        &self,
+        searcher: &mut Searcher<P>,
+        instance: &Instance<P>,
+        valuer: &mut dyn Valuer<P>,
+        yardstick: &mut dyn Valuer<P>,
+    ) -> Result<Record> {
         match searcher.solve(instance, valuer) {
             Ok(outcome) => {
-                let [before, after] = [&instance.start, &outcome.state].map(|state| yardstick.value(self.problem, state, &instance.goal));
+                let [before, after] =
+                    [&instance.start, &outcome.state].map(|state| yardstick.value(self.problem, state, &instance.goal));
                 Ok(Record { advance: before - after, ..Record::of(&outcome) })
             }
             Err(cause @ Error::NotFinite { .. }) => Ok(Record::failed(cause, searcher.developed())),
@@ -128,7 +140,10 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
     }
 
     fn test(&self, evaluator: &Evaluator) -> Result<Vec<Vec<Record>>> {
-        self.tests.iter().map(|test| self.records(std::slice::from_ref(evaluator), &test.instances, &test.search)).collect()
+        self.tests
+            .iter()
+            .map(|test| self.records(std::slice::from_ref(evaluator), &test.instances, &test.search))
+            .collect()
     }
 
     fn validate(&self, evaluator: &Evaluator, merit: &Merit) -> Result<f64> {

@@ -26,7 +26,9 @@ impl<P: Problem> ProblemWorkout<'_, P> {
         let stream = &mut self.streams.stream("start", index);
         if walks > 0.0 && stream.random_bool(walks) {
             let longest = problem.profile().longest_walk.max(1);
-            return self.arena.unseen(stream, |stream| problem.instance_near_goal(stream.random_range(1..=longest), stream));
+            return self
+                .arena
+                .unseen(stream, |stream| problem.instance_near_goal(stream.random_range(1..=longest), stream));
         }
         let listed = self.arena.training.choose(stream).cloned();
         listed.unwrap_or_else(|| self.arena.unseen(stream, |stream| problem.random_instance(stream)))
@@ -44,9 +46,10 @@ impl<P: Problem> Workout for ProblemWorkout<'_, P> {
         let search = labelling.search(&arena.search);
         let sample = self.start(starts.start, 0.0).start;
         let prepare = || Labeller::new(arena, evaluator, labelling, &search);
-        let harvests = search_each(arena.problem, &search, &sample, starts.clone().count(), prepare, |labeller, task| {
-            labeller.harvest(&self.start(starts.start + task as u64, labelling.walks()))
-        });
+        let harvests =
+            search_each(arena.problem, &search, &sample, starts.clone().count(), prepare, |labeller, task| {
+                labeller.harvest(&self.start(starts.start + task as u64, labelling.walks()))
+            });
         harvests?.into_iter().collect()
     }
 

@@ -12,7 +12,6 @@ use crate::learn::{Adjustment, Learner, Meter};
 use crate::optimise::descent::minimise;
 use crate::optimise::regression::{Moments, Penalty, regress};
 use crate::random::Stream;
-use crate::evaluator::network::knob;
 
 pub(super) struct FormulaFit {
     start: Formula,
@@ -43,10 +42,10 @@ impl FormulaFit {
 
 impl Learner for FormulaFit {
     fn step(&mut self, meter: &mut Meter, _: &mut Stream) -> Result<Adjustment> {
-        let newest = self.reaper.reap(&self.evaluator(), knob("FSHARE", 0.25).into(), meter)?;
+        let newest = self.reaper.reap(&self.evaluator(), 0.3, meter)?;
         let samples = self.pooled_with(newest);
         // The default penalty is a prior, which counts for less as the samples grow.
-        let penalty = Penalty::Squares(self.fitting.penalty.unwrap_or(f64::from(knob("PEN", 10.0)) / samples.labels.len() as f64));
+        let penalty = Penalty::Squares(self.fitting.penalty.unwrap_or(10.0 / samples.labels.len() as f64));
         let fit = Fit { start: &self.start, samples: &samples, fitting: self.fitting, penalty };
         let point = fit.by_regression().unwrap_or_else(|| fit.by_descent(&self.current.point()));
         let fitted = fit.in_units_of_labels(self.start.at(&point));
@@ -100,7 +99,8 @@ impl Fit<'_> {
             list.scaled_add(-slope, &base);
             slope
         };
-        let slopes: Array1<f64> = columns.columns_mut().into_iter().map(|mut column| take_out_base(&mut column)).collect();
+        let slopes: Array1<f64> =
+            columns.columns_mut().into_iter().map(|mut column| take_out_base(&mut column)).collect();
         let mut first_scale = take_out_base(&mut labels.view_mut());
         if !self.fitting.loss.ignores_scale() {
             labels -= &base;

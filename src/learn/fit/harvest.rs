@@ -10,7 +10,10 @@ use crate::search::SearchSettings;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Labelling {
     /// Each node's depth in the tree of a search for merit, with the root as its goal.
-    Depths,
+    Depths {
+        /// A tree with more nodes than this is thinned.
+        samples: usize,
+    },
     /// Values backed up through a chain of small trees.
     BackedUp {
         /// The developments in each tree.
@@ -28,15 +31,20 @@ impl Labelling {
     /// The search that grows the trees, given the experiment's own.
     pub(in crate::learn) fn search(&self, usual: &SearchSettings) -> SearchSettings {
         match *self {
-            Self::Depths => SearchSettings { tree: usual.tree, resign: usual.resign, ..SearchSettings::weighted(usual.path_weight) },
-            Self::BackedUp { developments, path_weight, .. } => SearchSettings::weighted(path_weight).capped(8 * developments as usize),
+            Self::Depths { .. } => {
+                SearchSettings { tree: usual.tree, resign: usual.resign, ..SearchSettings::weighted(usual.path_weight) }
+            }
+            // This cap is only a guess at the memory needed. The trees are limited by developments.
+            Self::BackedUp { developments, path_weight, .. } => {
+                SearchSettings::weighted(path_weight).capped(8 * developments as usize)
+            }
         }
     }
 
     pub(in crate::learn) fn walks(&self) -> f64 {
         match *self {
             Self::BackedUp { walks, .. } => walks,
-            Self::Depths => 0.0,
+            Self::Depths { .. } => 0.0,
         }
     }
 
@@ -44,7 +52,7 @@ impl Labelling {
     pub(super) fn longest(&self, longest_search: u64) -> u64 {
         match *self {
             Self::BackedUp { developments, chain, .. } => developments * chain,
-            Self::Depths => longest_search,
+            Self::Depths { .. } => longest_search,
         }
     }
 }
@@ -72,7 +80,8 @@ impl Harvest {
 
     /// The samples of each group.
     pub fn groups(&self) -> impl ExactSizeIterator<Item = Range<usize>> {
-        (0..self.group_ends.len()).map(|group| group.checked_sub(1).map_or(0, |last| self.group_ends[last])..self.group_ends[group])
+        (0..self.group_ends.len())
+            .map(|group| group.checked_sub(1).map_or(0, |last| self.group_ends[last])..self.group_ends[group])
     }
 
     /// Adds the samples of `other`, without its records.

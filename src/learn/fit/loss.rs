@@ -26,7 +26,8 @@ impl Loss {
         let moments = Moments::of(&*values, &samples.labels);
         let Moments { means, variances, .. } = moments;
         // A negative slope would fit too, but would order states backward.
-        let (scale, correlation) = if self.ignores_scale() { (moments.slope(), moments.correlation()) } else { (1.0, 1.0) };
+        let (scale, correlation) =
+            if self.ignores_scale() { (moments.slope(), moments.correlation()) } else { (1.0, 1.0) };
         let weight = scale.abs() / (variances[1] * values.len() as f64);
         let mut squares = 0.0;
         for (value, label) in values.iter_mut().zip(&samples.labels) {

@@ -15,10 +15,12 @@ use super::Meter;
 use crate::Result;
 use crate::evaluator::Evaluator;
 
+const FEWEST_FROM_A_TREE: usize = 8;
+
 /// Gathers each step's samples. Early steps are small, so that learning begins at once.
 struct Reaper {
     labelling: Labelling,
-    /// The most developments in one step.
+    /// About the most samples in one step.
     largest_step: u64,
     starts: u64,
     spent: u64,
@@ -31,12 +33,20 @@ impl Reaper {
 
     /// Samples worth about `share` of all the developments that it has spent so far.
     fn reap(&mut self, evaluator: &Evaluator, share: f64, meter: &mut Meter) -> Result<Harvest> {
-        let wanted = (self.spent as f64 * share).min(self.largest_step as f64);
         let usual = (self.spent as f64 / self.starts.max(1) as f64).max(1.0);
         let affordable = meter.left() / self.labelling.longest(meter.longest_search()) as f64;
-        let count = ((wanted / usual).min(affordable) as usize).max(1);
+        let count = ((self.spent as f64 * share / usual).min(affordable) as usize).max(1);
+        let most = self.largest_step as usize;
+        let (count, labelling) = match self.labelling {
+            // The nodes of one tree are much alike, so a few from each of many trees say more.
+            Labelling::Depths { samples } if most > 0 => {
+                let count = count.min(most.div_ceil(FEWEST_FROM_A_TREE));
+                (count, Labelling::Depths { samples: (most / count).clamp(1, samples) })
+            }
+            other => (count.min((most as f64 / usual) as usize).max(1), other),
+        };
         let before = meter.spent();
-        let harvest = meter.harvest(evaluator, &self.labelling, count)?;
+        let harvest = meter.harvest(evaluator, &labelling, count)?;
         self.starts += count as u64;
         self.spent += meter.spent() - before;
         Ok(harvest)

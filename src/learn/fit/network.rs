@@ -9,7 +9,6 @@ use crate::evaluator::network::Trainer;
 use crate::evaluator::{Evaluator, Network};
 use crate::learn::{Adjustment, Learner, Meter};
 use crate::random::Stream;
-use crate::evaluator::network::knob;
 
 pub(super) struct NetworkFit {
     trainer: Trainer,
@@ -34,14 +33,16 @@ impl NetworkFit {
 impl Learner for NetworkFit {
     fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment> {
         let rate = (self.rate * (1.0 - meter.progress())) as f32;
-        let harvest = self.reaper.reap(&self.current, knob("SHARE", 0.03).into(), meter)?;
+        let harvest = self.reaper.reap(&self.current, 0.15, meter)?;
         let mut rows: Vec<u32> = (0..harvest.labels.len() as u32).collect();
         rows.shuffle(stream);
+        // Early on, many small batches learn faster. Later, large ones are quicker and less noisy.
+        let batch = (meter.spent().isqrt() as usize / 4).max(128).min(self.batch);
         // Equal batches, since a small one left over would take as large a step on less evidence.
-        let size = rows.len().div_ceil(rows.len().div_ceil(self.batch).max(1)).max(1);
-        let errors = rows.chunks(size).map(|rows| {
-            self.trainer.step(&harvest.inputs, &harvest.labels, rows, rate) * rows.len() as f64
-        });
+        let size = rows.len().div_ceil(rows.len().div_ceil(batch).max(1)).max(1);
+        let errors = rows
+            .chunks(size)
+            .map(|rows| self.trainer.step(&harvest.inputs, &harvest.labels, rows, rate) * rows.len() as f64);
         let error = errors.sum::<f64>() / rows.len() as f64;
         self.current = self.trainer.network().clone().into();
         Ok(Adjustment { merit: f64::NAN, error })

@@ -5,10 +5,10 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
+use super::Labelling;
 use super::formula::FormulaFit;
 use super::loss::Loss;
 use super::network::NetworkFit;
-use super::Labelling;
 use crate::Result;
 use crate::document::{decode, encode};
 use crate::error::require;
@@ -46,7 +46,7 @@ struct DepthFit {
 
 impl Default for DepthFit {
     fn default() -> Self {
-        Self { loss: Loss::Correlation, penalty: None, pool: 32_768, one_tree: false }
+        Self { loss: Loss::Correlation, penalty: None, pool: 16_384, one_tree: false }
     }
 }
 
@@ -64,7 +64,7 @@ impl Method for DepthFit {
             true => Fitting { loss: self.loss, penalty: self.penalty.or(Some(0.0)), pool: 0 },
             false => Fitting { loss: self.loss, penalty: self.penalty, pool: self.pool },
         };
-        fitting.learner(start, Labelling::Depths)
+        fitting.learner(start, Labelling::Depths { samples: 4096 })
     }
 }
 
@@ -85,7 +85,17 @@ pub(super) struct Lookahead {
 
 impl Default for Lookahead {
     fn default() -> Self {
-        Self { developments: 20, chain: 12, path_weight: 0.5, walks: 0.5, pool: 32_768, batch: 1024, rate: 0.003, loss: Loss::Correlation, penalty: None }
+        Self {
+            developments: 20,
+            chain: 6,
+            path_weight: 0.5,
+            walks: 0.5,
+            pool: 32_768,
+            batch: 1024,
+            rate: 0.003,
+            loss: Loss::Correlation,
+            penalty: None,
+        }
     }
 }
 

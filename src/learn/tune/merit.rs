@@ -1,9 +1,9 @@
 //! The figure of merit: a measure, or a formula of measures.
 
+use crate::Result;
 use crate::evaluator::{Formula, Row};
 use crate::learn::{Measure, Record};
 use crate::problem::{Feature, Profile};
-use crate::Result;
 
 /// A figure of merit for one search.
 #[derive(Clone, Debug)]
@@ -48,7 +48,8 @@ impl Merit {
                     return value;
                 }
                 let each_development = value / record.effort.developed.max(1) as f64;
-                2.0 * longest_search as f64 * if measure.name == "seconds" { each_development } else { each_development.max(1.0) }
+                2.0 * longest_search as f64
+                    * if measure.name == "seconds" { each_development } else { each_development.max(1.0) }
             }));
             let merit = self.sign() * machine.value(Row { numbers: &numbers, codes: &[] });
             if record.failure.is_none() && merit.is_finite() { merit } else { f64::NAN }

@@ -40,7 +40,8 @@ where
     let (aim, own): (Table, Table) =
         settings.into_iter().partition(|(key, _)| ["merit", "minimise", "minimize"].contains(&key.as_str()));
     let aim: Aim = decode(aim)?;
-    let merit = Merit::new(aim.merit.as_deref().unwrap_or("penetrance"), aim.minimise).map_err(|e| e.within("merit"))?;
+    let merit =
+        Merit::new(aim.merit.as_deref().unwrap_or("penetrance"), aim.minimise).map_err(|e| e.within("merit"))?;
     Ok(Arc::new(Tuned::<T> { tuning: decode(own)?, merit }))
 }
 

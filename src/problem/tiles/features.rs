@@ -1,7 +1,6 @@
 //! The features of a board.
 
 use super::frame::Frame;
-use super::goal::OFF_LINE;
 use super::{Board, Goal, Tiles};
 use crate::problem::Feature;
 
@@ -28,33 +27,15 @@ pub(super) fn list(frame: &Frame) -> Vec<Feature> {
     ]
 }
 
-/// By place in a line: a 1 in the 4-bit counter of each earlier place.
-const EARLIER_PLACES: [u64; 32] = {
-    let mut masks = [0; 32];
-    let mut place = 1;
-    while place < OFF_LINE as usize {
-        masks[place] = masks[place - 1] << 4 | 1;
-        place += 1;
-    }
-    masks
-};
-
 impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
-    #[inline]
-    pub(super) fn whole_feature(
-        &self,
-        feature: usize,
-        board: &Board<CELLS, WORDS>,
-        goal: &Goal<CELLS, WORDS>,
-    ) -> u32 {
+    #[inline(always)]
+    pub(super) fn whole_feature(&self, feature: usize, board: &Board<CELLS, WORDS>, goal: &Goal<CELLS, WORDS>) -> u32 {
         let mut total = 0;
         match feature {
             MANHATTAN => board.each_cell(self.frame.cells(), |cell, tile| {
                 total += u32::from(goal.distance[cell][tile]);
             }),
-            MISPLACED => board.each_cell(self.frame.cells(), |cell, tile| {
-                total += u32::from(goal.distance[cell][tile] != 0);
-            }),
+            MISPLACED => total = self.misplaced(board, goal),
             CONFLICTS => total = self.conflicts(board, goal),
             REVERSALS => total = self.reversals(board, goal),
             _ => total = self.sequence(board, goal),
@@ -62,7 +43,7 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
         total
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn part_feature(
         &self,
         feature: usize,
@@ -87,25 +68,37 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
         }
     }
 
-    /// Each line keeps a 4-bit counter for each place: how many of the tiles passed so far belong
-    /// further along. A tile conflicts with as many as the counter at its own place shows.
+    #[inline(never)]
+    fn misplaced(&self, board: &Board<CELLS, WORDS>, goal: &Goal<CELLS, WORDS>) -> u32 {
+        let mut total = 0;
+        board.each_cell(self.frame.cells(), |cell, tile| total += u32::from(goal.distance[cell][tile] != 0));
+        total
+    }
+
+    /// Compares all cells at once with those a fixed way along their lines, which vectorises.
     #[inline(never)]
     fn conflicts(&self, board: &Board<CELLS, WORDS>, goal: &Goal<CELLS, WORDS>) -> u32 {
-        let mut total = 0;
-        let mut lines = [0u64; 32];
-        board.each_cell(
-            self.frame.cells(),
-            #[inline(always)]
-            |cell, tile| {
-                for (line, place) in self.lines[cell].into_iter().zip(goal.place_in_lines[cell][tile]) {
-                    let counters = &mut lines[usize::from(line) % 32];
-                    // Nothing belongs beyond the last place, so a tile from another line reads 0 there.
-                    total += (*counters >> (4 * place.min(OFF_LINE - 1)) & 15) as u32;
-                    *counters += EARLIER_PLACES[usize::from(place) % 32];
+        let mut homes = self.addresses;
+        homes.iter_mut().for_each(|address| *address = !*address);
+        board.each_cell(self.frame.cells(), |cell, tile| homes[cell] = goal.home_address[cell][tile]);
+        let (rows, columns) = (self.frame.rows, self.frame.columns);
+        let mut counts = [0u8; CELLS];
+        for (line_bits, stride, length) in [(0xf0, 1, columns), (0x0f, columns, rows)] {
+            // A tile whose home is in another line is neither above nor below any other. Nor can
+            // the end of one row be above the start of the next.
+            let (mut earlier, mut later) = ([0; CELLS], [[u8::MAX; CELLS]; 2]);
+            for cell in 0..CELLS {
+                let in_line = u8::from((homes[cell] ^ self.addresses[cell]) & line_bits == 0).wrapping_neg();
+                (earlier[cell], later[0][cell]) = (homes[cell] & in_line, homes[cell] | !in_line);
+            }
+            for apart in 1..length {
+                let later = &later.as_flattened()[apart * stride..][..CELLS];
+                for cell in 0..CELLS {
+                    counts[cell] += u8::from(earlier[cell] > later[cell]);
                 }
-            },
-        );
-        total
+            }
+        }
+        counts.into_iter().map(u32::from).sum()
     }
 
     #[inline(never)]

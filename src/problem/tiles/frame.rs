@@ -51,6 +51,12 @@ impl Frame {
         (cell / self.columns, cell % self.columns)
     }
 
+    /// The row in the high four bits, and the column in the low four.
+    pub fn address(&self, cell: usize) -> u8 {
+        let (row, column) = self.row_and_column(cell);
+        (row << 4 | column) as u8
+    }
+
     pub fn distance(&self, from: usize, to: usize) -> u8 {
         let (from, to) = (self.row_and_column(from), self.row_and_column(to));
         (from.0.abs_diff(to.0) + from.1.abs_diff(to.1)) as u8

@@ -3,9 +3,6 @@
 use super::board::Board;
 use super::frame::Frame;
 
-/// The place in a line of a tile whose home is in another line.
-pub(super) const OFF_LINE: u8 = 16;
-
 /// The board to reach.
 #[derive(Debug)]
 pub struct Goal<const CELLS: usize, const WORDS: usize> {
@@ -15,8 +12,8 @@ pub struct Goal<const CELLS: usize, const WORDS: usize> {
     pub(super) home: [u8; CELLS],
     /// By cell and tile: the tile's distance from home. The blank's is 0.
     pub(super) distance: [[u8; CELLS]; CELLS],
-    /// By cell and tile: where in the cell's row, and where in its column, the tile's home is.
-    pub(super) place_in_lines: [[[u8; 2]; CELLS]; CELLS],
+    /// By cell and tile: the address of the tile's home. The blank's shares no line with the cell.
+    pub(super) home_address: [[u8; CELLS]; CELLS],
     /// By tile: the next one clockwise on its ring, or 0 if it is alone there.
     pub(super) successor: [u8; CELLS],
 }
@@ -28,21 +25,16 @@ impl<const CELLS: usize, const WORDS: usize> Goal<CELLS, WORDS> {
             half: frame.half(tiles),
             home: [0; CELLS],
             distance: [[0; CELLS]; CELLS],
-            place_in_lines: [[[OFF_LINE; 2]; CELLS]; CELLS],
+            home_address: std::array::from_fn(|cell| [!frame.address(cell); CELLS]),
             successor: [0; CELLS],
         };
         for (home, &tile) in tiles.iter().enumerate() {
             goal.home[usize::from(tile)] = home as u8;
         }
         for (home, &tile) in tiles.iter().enumerate().filter(|&(_, &tile)| tile != 0) {
-            let (home_row, home_column) = frame.row_and_column(home);
             for cell in 0..frame.cells() {
-                let (row, column) = frame.row_and_column(cell);
                 goal.distance[cell][usize::from(tile)] = frame.distance(cell, home);
-                goal.place_in_lines[cell][usize::from(tile)] = [
-                    if row == home_row { home_column as u8 } else { OFF_LINE },
-                    if column == home_column { home_row as u8 } else { OFF_LINE },
-                ];
+                goal.home_address[cell][usize::from(tile)] = frame.address(home);
             }
         }
         for ring in frame.rings.iter().filter(|ring| ring.len() > 1) {

@@ -47,8 +47,8 @@ pub struct Tiles<const CELLS: usize, const WORDS: usize> {
     profile: Profile,
     goal: Arc<Goal<CELLS, WORDS>>,
     cell_distance: [[u8; CELLS]; CELLS],
-    /// By cell: its row, and 16 more than its column.
-    lines: [[u8; 2]; CELLS],
+    /// See [`Frame::address`].
+    addresses: [u8; CELLS],
 }
 
 pub(super) fn with_size<W: WithProblem>(size: &str, goal: Option<&str>, work: W) -> Result<W::Output> {
@@ -71,7 +71,7 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
             goal: Arc::new(goal),
             profile: profile(&frame),
             cell_distance: std::array::from_fn(|a| std::array::from_fn(|b| frame.distance(a, b))),
-            lines: std::array::from_fn(|cell| [(cell / columns) as u8, 16 + (cell % columns) as u8]),
+            addresses: std::array::from_fn(|cell| frame.address(cell)),
             frame,
         })
     }
@@ -87,15 +87,11 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
     }
 }
 
-fn parse_goal<const CELLS: usize, const WORDS: usize>(
-    frame: &Frame,
-    text: &str,
-) -> Result<Goal<CELLS, WORDS>, String> {
+fn parse_goal<const CELLS: usize, const WORDS: usize>(frame: &Frame, text: &str) -> Result<Goal<CELLS, WORDS>, String> {
     let tiles = if text.contains(|c: char| c.is_ascii_digit()) {
         text::parse_tiles(frame, text::words(text))?
     } else {
-        named_goal(frame, &text.trim().to_lowercase())
-            .ok_or_else(|| unknown("goal", text, NAMED_GOALS))?
+        named_goal(frame, &text.trim().to_lowercase()).ok_or_else(|| unknown("goal", text, NAMED_GOALS))?
     };
     Ok(Goal::new(frame, &tiles))
 }
@@ -105,7 +101,7 @@ fn profile(frame: &Frame) -> Profile {
     let name = format!("tiles:{}x{}", frame.rows, frame.columns);
     Profile {
         parts: (1..cells).map(|tile| tile.to_string()).collect(),
-        built_in: "sum(blank_distance^0.5 * home_distance^2) + 20 * conflicts".into(),
+        built_in: "sum(blank_distance^0.3 * home_distance^1.9) + 130 * conflicts".into(),
         admissible: "manhattan".into(),
         untuned: UntunedFormula {
             text: "sum(blank_distance^a * home_distance^b) + c * conflicts".into(),
@@ -168,19 +164,18 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     fn hint_for_unreachable(&self, starts: &[&Self::State]) -> Option<String> {
-        let fits = |name: &&str| {
-            self.parse_goal(name).is_ok_and(|goal| starts.iter().all(|s| !self.is_cut_off(s, &goal)))
-        };
+        let fits =
+            |name: &&str| self.parse_goal(name).is_ok_and(|goal| starts.iter().all(|s| !self.is_cut_off(s, &goal)));
         let these = if starts.len() == 1 { "this board fits" } else { "these boards fit" };
         NAMED_GOALS.into_iter().find(fits).map(|name| format!("{these} `--goal {name}`"))
     }
 
-    #[inline]
+    #[inline(always)]
     fn measure(&self, feature: usize, board: &Self::State, goal: &Self::Goal) -> f64 {
         self.whole_feature(feature, board, goal).into()
     }
 
-    #[inline]
+    #[inline(always)]
     fn measure_parts(&self, feature: usize, board: &Self::State, goal: &Self::Goal, values: &mut [u32]) {
         self.part_feature(feature, board, goal, values);
     }

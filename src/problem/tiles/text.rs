@@ -23,10 +23,7 @@ pub(super) fn is_title(line: &str) -> bool {
 }
 
 /// Reads a board's tiles, row by row.
-pub(super) fn parse_tiles<'t>(
-    frame: &Frame,
-    words: impl Iterator<Item = &'t str>,
-) -> Result<Vec<u8>, String> {
+pub(super) fn parse_tiles<'t>(frame: &Frame, words: impl Iterator<Item = &'t str>) -> Result<Vec<u8>, String> {
     let (rows, columns, cells) = (frame.rows, frame.columns, frame.cells());
     let numbers = words
         .map(|word| number(word).ok_or_else(|| format!("`{}` is not a tile's number", excerpt(word))))

@@ -1,0 +1,10 @@
+//! All the integration tests, in one binary so that polars is linked once.
+
+mod commands;
+mod common;
+mod experiments;
+mod formulas;
+mod learning;
+mod public_data;
+mod search;
+mod tiles;
