@@ -15,7 +15,7 @@ const CLEAR_LEAD: f64 = 2.0;
 /// A lead of this many wins it after the last round.
 const FAIR_LEAD: f64 = 1.0;
 /// The last step's length, as a share of the first.
-const LAST_STEP: f64 = 0.15;
+const LAST_STEP: f64 = 0.25;
 /// The incumbent's record is renewed after this many challenges, in case it was a lucky one.
 const DEFENCES: usize = 6;
 
@@ -33,14 +33,14 @@ pub struct HillClimb {
 
 impl Default for HillClimb {
     fn default() -> Self {
-        Self { step: 0.4, starts: 4, rounds: 8 }
+        Self { step: 0.15, starts: 4, rounds: 8 }
     }
 }
 
 impl Tuning for HillClimb {
     fn begin(&self, start: Vec<f64>) -> Result<Box<dyn Tuner>> {
         require(self.step > 0.0 && self.step <= 1.0, "step", "must be above 0, and at most 1")?;
-        require((2..=100_000).contains(&self.starts), "starts", "must be from 2 to 100,000")?;
+        require((1..=100_000).contains(&self.starts), "starts", "must be from 1 to 100,000")?;
         require((1..=1000).contains(&self.rounds), "rounds", "must be from 1 to 1,000")?;
         Ok(Box::new(Climber {
             settings: self.clone(),
@@ -103,6 +103,9 @@ impl Climber {
 }
 
 fn standard_errors(leads: &[f64]) -> f64 {
+    if let [lone] = leads {
+        return lone.signum() * CLEAR_LEAD;
+    }
     let leads = ndarray::aview1(leads);
     leads.sum() / leads.std(1.0) / (leads.len() as f64).sqrt()
 }
