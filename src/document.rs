@@ -63,7 +63,11 @@ impl Document {
         let root = DeValue::Table(DeTable::parse(&self.text).ok()?.into_inner());
         let mut value = &root;
         let mut offset = None;
-        for step in key.split('.') {
+        for (place, step) in key.split('.').enumerate() {
+            // A quoted key may have dots in it.
+            if let Some(whole) = key.splitn(place + 1, '.').last().and_then(|rest| value.get(rest)) {
+                return Some(line_at(&self.text, whole.span().start));
+            }
             let inner = match (value, step.parse::<usize>()) {
                 (DeValue::Array(_), Ok(index)) => value.get(index),
                 // A lone table may stand for a list of one.

@@ -15,17 +15,26 @@ pub type Stream = rand_xoshiro::Xoshiro256PlusPlus;
 /// assert_ne!(first, streams.stream("start", 8).random::<u64>());
 /// ```
 #[derive(Clone, Copy, Debug)]
-pub struct Streams(Digest);
+pub struct Streams {
+    seed: u64,
+    digest: Digest,
+}
 
 impl Streams {
     /// The streams for `seed` and the method's `label`.
     pub fn new(seed: u64, label: &str) -> Self {
-        Self(Digest::default().number(seed).text(label))
+        Self { seed, digest: Digest::default().number(seed).text(label) }
+    }
+
+    /// The streams that all methods share for this seed.
+    #[must_use]
+    pub fn shared(&self) -> Self {
+        Self::new(self.seed, "")
     }
 
     /// The stream for the `index`th use of `purpose`. Asking again gives the same stream.
     pub fn stream(&self, purpose: &str, index: u64) -> Stream {
-        Stream::seed_from_u64(self.0.text(purpose).number(index).0)
+        Stream::seed_from_u64(self.digest.text(purpose).number(index).0)
     }
 }
 

@@ -25,6 +25,9 @@ pub(super) struct Export {
 impl Export {
     pub fn run(self) -> Result<()> {
         let folder = RunFolder::open(&self.run)?;
+        if self.table == TableName::Sequence && !folder.manifest().has_sequence() {
+            return Err(Error::Input(format!("{}: this run has no sequence", self.run.display())));
+        }
         let mut writer = None;
         for series in &folder.manifest().series {
             for (part, _) in folder.ended_parts(series)? {

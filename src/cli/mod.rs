@@ -1,6 +1,9 @@
 //! The command line: one file for each command.
 
+mod exact;
 mod export;
+mod inspect;
+mod interactive;
 mod learn;
 mod list;
 mod moves;
@@ -9,6 +12,8 @@ mod options;
 mod output;
 mod report;
 mod run;
+mod search_options;
+mod solution_table;
 mod solve;
 
 use std::io::ErrorKind;
@@ -35,6 +40,8 @@ enum Command {
     Learn(learn::Learn),
     Solve(solve::Solve),
     Moves(moves::Moves),
+    Exact(exact::Exact),
+    Inspect(inspect::Inspect),
     List(list::List),
 }
 
@@ -48,6 +55,8 @@ pub fn main() -> ExitCode {
         Command::Learn(command) => command.run(),
         Command::Solve(command) => command.run(),
         Command::Moves(command) => command.run(),
+        Command::Exact(command) => command.run(),
+        Command::Inspect(command) => command.run(),
         Command::List(command) => command.run(),
     };
     match outcome {

@@ -6,6 +6,7 @@ use clap::Args;
 
 use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose};
 use crate::experiment::Experiment;
+use crate::learn::TestSet;
 use crate::problem::{Instance, Problem, WithProblem, with_problem};
 use crate::random::Streams;
 use crate::report::Format;
@@ -15,7 +16,7 @@ use crate::{Error, Result};
 pub(super) struct ProblemOptions {
     /// The problem, such as tiles:4x4; `heurlab list` names them all
     pub problem: String,
-    /// The goal: for tiles, blank-last (the default), blank-first, spiral or a board
+    /// The goal: for tiles, blank-last (the default), blank-first, spiral or a board with * for any tile; for algebra, an expression
     #[arg(long)]
     pub goal: Option<String>,
 }
@@ -28,6 +29,13 @@ impl ProblemOptions {
 
 pub(super) fn parse_instance<P: Problem>(problem: &P, state: &str) -> Result<Instance<P>> {
     Ok(problem.instance(problem.parse_state(state).map_err(|why| Error::setting("state", why))?))
+}
+
+pub(super) fn given_or_random<P: Problem>(problem: &P, state: Option<&str>, seed: u64) -> Result<Instance<P>> {
+    state.map_or_else(
+        || Ok(TestSet::random_instances(problem, 1, seed).swap_remove(0)),
+        |state| parse_instance(problem, state),
+    )
 }
 
 #[derive(Args)]

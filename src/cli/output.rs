@@ -26,6 +26,10 @@ pub(super) fn print(sheet: Sheet, format: Format) -> Result<()> {
 pub(super) fn print_results(results: &Results, format: Format) -> Result<()> {
     print(results.summary(), format)?;
     tell("A resigned search counts as not solved, and is in the other means as far as it went.");
+    if let Some(published) = results.published() {
+        tell(format_args!("\nPublished figures, not measured here:\n{}\n", published.aligned()));
+    }
+    results.correlations().iter().for_each(tell);
     results.notes.iter().for_each(|note| tell(format_args!("note: {note}")));
     Ok(())
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use super::options::{FormatOption, ThreadsOption};
 use super::output::{print_results, tell};
 use crate::experiment::on_threads;
-use crate::report::Results;
+use crate::report::{Results, check_replaceable};
 use crate::store::RunFolder;
 use crate::{Error, Result};
 
@@ -33,12 +33,10 @@ impl Report {
             .out
             .unwrap_or_else(|| if folders.len() == 1 { first.clone() } else { first.with_file_name("comparison") });
         let is_own = folders.len() == 1 && out.canonicalize().ok() == first.canonicalize().ok();
-        if !is_own && (RunFolder::open(&out).is_ok() || !Results::may_replace_report_in(&out)) {
-            return Err(Error::Input(format!(
-                "{} holds another page; choose another folder with --out",
-                out.display()
-            )));
+        if !is_own && RunFolder::open(&out).is_ok() {
+            return Err(Error::Input(format!("{} holds another run; choose another folder with --out", out.display())));
         }
+        check_replaceable(&out.join("index.html"))?;
         on_threads(self.threads.count(), || {
             let results = Results::read(&folders)?;
             let page = results.write_report(&out)?;

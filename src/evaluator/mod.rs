@@ -25,6 +25,11 @@ pub trait Valuer<P: Problem> {
     /// The value of `state`. A search calls this on its start.
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64;
 
+    /// Whether it can estimate the distance to a goal other than the problem's own.
+    fn aims_at_any_goal(&self) -> bool {
+        true
+    }
+
     /// Appends the values of `children`, which are all successors of `parent`.
     fn children(
         &mut self,

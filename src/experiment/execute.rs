@@ -5,7 +5,8 @@ use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use super::RunOptions;
 use super::plan::{Arm, Plan};
 use crate::evaluator::Evaluator;
-use crate::learn::{Finish, Merit, Record, Sink, StepEntry, TestEntry};
+use crate::learn::{Finish, Merit, Record, Sink, StepEntry, TestEntry, Turn};
+use crate::report::MOST_SERIES;
 use crate::store::{JobLog, JobSummary, RunFolder};
 use crate::{Error, Result};
 
@@ -51,12 +52,16 @@ fn run_job(plan: &Plan, arm: &Arm, seed: u64, folder: &RunFolder, tally: &Tally)
     let mut sink = tally.watch(JobLog::new(folder.manifest(), &arm.info), format!("{}, seed {seed}", arm.info.label()));
     let attempt = plan.job(arm, seed).and_then(|job| job.run(&mut sink)).and_then(|finish| {
         let validation = (arm.info.seeds.len() > 1).then(|| validate(plan, arm, &finish.evaluator)).transpose()?;
-        Ok((validation, plan.arena.estimates(&finish.evaluator)?, finish))
+        // Only each method's first seed is drawn.
+        let is_drawn = seed == arm.info.seeds[0] && folder.manifest().series.len() <= MOST_SERIES;
+        let estimates = if is_drawn { plan.arena.estimates(&finish.evaluator)? } else { Vec::new() };
+        Ok((validation, estimates, is_drawn.then(|| plan.arena.picture(&finish.evaluator)).flatten(), finish))
     });
     sink.advance(1.0);
     match attempt {
-        Ok((validation, estimates, Finish { evaluator, spent, seconds, note })) => {
+        Ok((validation, estimates, picture, Finish { evaluator, spent, seconds, note })) => {
             sink.inner.write(&part, &estimates)?;
+            picture.map_or(Ok(()), |picture| part.write_picture(&picture))?;
             evaluator.save(&part.evaluator(), plan.arena.purpose())?;
             part.end(&JobSummary {
                 spent,
@@ -121,6 +126,10 @@ impl<S: Sink> Sink for Watched<'_, S> {
     fn step(&mut self, entry: &StepEntry) {
         self.advance(entry.progress);
         self.inner.step(entry);
+    }
+
+    fn turns(&mut self, turns: Vec<Turn>) {
+        self.inner.turns(turns);
     }
 
     fn test(&mut self, entry: &TestEntry) {

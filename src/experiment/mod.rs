@@ -5,20 +5,22 @@ mod plan;
 mod ready;
 mod settings;
 mod single;
+mod sweep;
 mod test_sets;
 
 use std::path::{Path, PathBuf};
 
-use toml::{Table, Value};
+use toml::Value;
 
 pub(crate) use execute::on_threads;
 pub use ready::READY;
 pub use settings::EXPERIMENT_FORMAT;
 
 use crate::document::Document;
+use crate::error::require;
 use crate::problem::{Problem, WithProblem, with_problem};
 use crate::report::Results;
-use crate::store::{Hardware, Manifest, RUN_FORMAT, RunFolder};
+use crate::store::{Hardware, Manifest, Presentation, RUN_FORMAT, RunFolder};
 use crate::{Error, Result};
 use plan::Plan;
 use settings::Settings;
@@ -91,7 +93,8 @@ impl Experiment {
         Self::of(Document::parse(Path::new("experiment"), text.into())?)
     }
 
-    fn of(document: Document) -> Result<Self> {
+    fn of(mut document: Document) -> Result<Self> {
+        settings::normalise(&mut document.table);
         document.check_version(EXPERIMENT_FORMAT)?;
         Ok(Self { document, overrides: Vec::new() })
     }
@@ -145,20 +148,57 @@ impl Experiment {
     }
 
     fn plan<'p, P: Problem>(&self, problem: &'p P, options: &RunOptions) -> Result<(Vec<Plan<'p>>, Manifest)> {
-        let plan_of = |table: &Table| Plan::new(problem, Settings::from_table(table)?, self.folder()?.as_path());
-        let plan = plan_of(&self.document.table).map_err(|error| self.locate(error))?;
-        let title = self.document.table.get("title").and_then(Value::as_str).map(str::to_owned);
+        let (mut maker, folder) = (test_sets::TestMaker::new(problem), self.folder()?);
+        let planned =
+            on_threads(options.threads(), || self.plan_points(|settings| Plan::new(&mut maker, settings, &folder)));
+        let (plans, mut presentation) = planned.map_err(|error| self.locate(error))?;
+        presentation.title.get_or_insert_with(|| self.name());
         let manifest = Manifest {
             version: RUN_FORMAT,
             heurlab: crate::VERSION.into(),
-            title: title.unwrap_or_else(|| self.name()),
+            presentation,
             problem: problem.profile().name.clone(),
             hardware: Hardware::here(options.threads()),
-            settings: plan.resolved.clone(),
-            tests: plan.tests.clone(),
-            series: plan.arms.iter().map(|arm| arm.info.clone()).collect(),
+            settings: plans[0].resolved.clone(),
+            tests: plans[0].tests.clone(),
+            series: plans.iter().flat_map(|plan| &plan.arms).map(|arm| arm.info.clone()).collect(),
         };
-        Ok((vec![plan], manifest))
+        Ok((plans, manifest))
+    }
+
+    /// A plan for each point of the sweep.
+    fn plan_points<'p>(
+        &self,
+        mut plan: impl FnMut(Settings) -> Result<Plan<'p>>,
+    ) -> Result<(Vec<Plan<'p>>, Presentation)> {
+        let (table, mut plans) = (&self.document.table, Vec::<Plan>::new());
+        let settings = Settings::from_table(table)?;
+        for point in sweep::points(&settings.sweep)? {
+            let blame_sweep = |error: Error| {
+                let swept = point.keys().find(|swept| matches!(&error, Error::Setting { key, .. } if is_within(key, &sweep::setting_of(swept, table))));
+                match swept {
+                    Some(swept) => error.without_key().within(format!("sweep.{swept}")),
+                    None => error,
+                }
+            };
+            let mut planned = sweep::at_point(table, &point)
+                .and_then(|table| plan(Settings::from_table(&table)?))
+                .map_err(blame_sweep)?;
+            require(
+                plans.first().is_none_or(|first| first.tests == planned.tests),
+                "sweep",
+                "every point must have the same test instances",
+            )?;
+            if let Some(idle) = point.keys().find(|key| planned.ignores_parameter(&sweep::setting_of(key, table))) {
+                return Err(Error::setting(
+                    format!("sweep.{idle}"),
+                    "this is neither a setting nor a name that the formula uses",
+                ));
+            }
+            planned.arms.iter_mut().for_each(|arm| arm.info.sweep = point.clone());
+            plans.push(planned);
+        }
+        Ok((plans, settings.presentation()))
     }
 
     /// The file's name, less its extension.
@@ -175,19 +215,20 @@ impl Experiment {
     /// Names the place where the user gave the setting that is at fault.
     fn locate(&self, error: Error) -> Error {
         let Error::Setting { key, message } = &error else { return error };
-        let steps = |key: &str| {
-            key.split('.').filter(|step| step.parse::<usize>().is_err()).map(str::to_owned).collect::<Vec<_>>()
-        };
-        let overlaps = |set: &&(String, String)| {
-            let (set, faulty) = (steps(&set.0), steps(key));
-            faulty.starts_with(&set)
-                || (!faulty.is_empty() && set.starts_with(&faulty) && self.document.line_of(key).is_none())
+        let overlaps = |(set, _): &&(String, String)| {
+            is_within(key, set) || (!key.is_empty() && is_within(set, key) && self.document.line_of(key).is_none())
         };
         match self.overrides.iter().rev().find(overlaps) {
             Some((_, name)) => Error::Input(format!("{name}: {message}")),
             None => self.document.locate(error),
         }
     }
+}
+
+/// Whether the setting `key` is `outer` or inside it, whichever items of lists they name.
+fn is_within(key: &str, outer: &str) -> bool {
+    let steps = |key| str::split(key, '.').filter(|step| step.parse::<usize>().is_err()).collect::<Vec<_>>();
+    steps(key).starts_with(&steps(outer))
 }
 
 fn run_plans(plans: &[Plan], manifest: Manifest, options: &RunOptions) -> Result<Run> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toml::{Table, Value};
 
 use super::settings::{EXPERIMENT_FORMAT, Settings};
-use super::test_sets;
+use super::test_sets::{self, TestMaker};
 use crate::document::{decode, encode};
 use crate::error::require;
 use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
@@ -26,6 +26,7 @@ pub(super) struct Plan<'p> {
     pub tests: Vec<TestInfo>,
     /// The settings with every default filled in.
     pub resolved: Table,
+    shared: EvaluatorSource,
     budget: Budget,
     pub marks: Vec<u64>,
 }
@@ -41,12 +42,17 @@ pub(super) struct Arm {
 
 impl<'p> Plan<'p> {
     /// Paths in `settings` are taken from `folder`.
-    pub fn new<P: Problem>(problem: &'p P, mut settings: Settings, folder: &Path) -> Result<Self> {
+    pub fn new<P: Problem>(maker: &mut TestMaker<'p, P>, mut settings: Settings, folder: &Path) -> Result<Self> {
+        let problem = maker.problem;
         settings.problem = Some(problem.profile().name.clone());
         settings.goal = Some(problem.show_goal(problem.goal()));
         settings.search.tree.get_or_insert(problem.profile().experiment_tree);
-        let (tests, test_infos) = test_sets::build(problem, &mut settings, folder)?;
-        let mut arena = ProblemArena::new(problem, settings.search.clone(), tests)?;
+        crate::search::Searcher::new(problem, &settings.search).map_err(|error| error.within("search"))?;
+        let tests = settings.test.iter().enumerate().map(|(number, test)| {
+            maker.make(test, &settings.search, folder).map_err(|error| error.within(format!("test.{number}")))
+        });
+        let (tests, test_infos) = tests.collect::<Result<Vec<_>>>()?.into_iter().unzip();
+        let mut arena = ProblemArena::new(problem, settings.search.clone(), tests)?.solving(settings.sequence);
         if !settings.instances.is_empty() {
             let mut training = Vec::new();
             for file in &settings.instances {
@@ -75,8 +81,6 @@ impl<'p> Plan<'p> {
             .build(arena.purpose(), &mut Streams::new(0, "").stream("network", 0))
             .map_err(|error| error.within("evaluator"))?;
         settings.evaluator = Some(encode(&shared)?.into());
-        // A new title does not make a different run.
-        settings.title = None;
         settings.version = Some(EXPERIMENT_FORMAT);
 
         let mut methods = std::mem::take(&mut settings.method);
@@ -99,11 +103,20 @@ impl<'p> Plan<'p> {
         Ok(Self {
             arena,
             arms,
+            shared,
             tests,
             resolved: encode(&settings)?,
             budget: settings.budget.unwrap_or(Budget::Developments(1)),
             marks: settings.marks.unwrap_or_else(|| Job::usual_marks(FIRST_MARK)),
         })
+    }
+
+    /// Whether `setting` is a parameter of the shared evaluator that its text never names.
+    pub fn ignores_parameter(&self, setting: &str) -> bool {
+        let name = setting.strip_prefix("evaluator.parameters.").and_then(|rest| rest.split('.').next());
+        let (Some(name), EvaluatorSource::Formula(source)) = (name, &self.shared) else { return false };
+        let mut texts = source.formulas.values().chain([&source.formula]);
+        !texts.any(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name))
     }
 
     pub fn job<'a>(&'a self, arm: &'a Arm, seed: u64) -> Result<Job<'a>> {
@@ -157,9 +170,11 @@ impl Arm {
         let start = source
             .build(purpose, &mut Streams::new(0, "").stream("network", 0))
             .map_err(|error| error.within("evaluator"))?;
+        arena.check(&start, method.merit())?;
         let learns = method.begin(&start, purpose.profile)?.is_some();
 
-        let is_constant = kind.name == UNTUNED && !matches!(source, EvaluatorSource::Network { .. });
+        let is_constant =
+            kind.name == UNTUNED && settings.sequence.is_none() && !matches!(source, EvaluatorSource::Network { .. });
         let info = SeriesInfo {
             method: label,
             seeds: (settings.seed..).take(if is_constant { 1 } else { settings.seeds as usize }).collect(),

@@ -7,4 +7,17 @@ macro_rules! ready {
 }
 
 /// Each ready experiment's name and text.
-pub const READY: &[(&str, &str)] = ready!["quickstart"];
+pub const READY: &[(&str, &str)] = ready![
+    "quickstart",
+    "eight-puzzle",
+    "table-1",
+    "table-2",
+    "table-3",
+    "penetrance-as-guide",
+    "fit-or-climb-tiles",
+    "fit-or-climb-algebra",
+    "proposals",
+    "goal-rule",
+    "learning-while-solving",
+    "algebra-moments"
+];

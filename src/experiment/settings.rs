@@ -5,23 +5,31 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::test_sets::TestSettings;
 use crate::document::decode;
-use crate::error::require;
-use crate::learn::Budget;
+use crate::error::{require, unknown};
+use crate::learn::{Budget, Measure, Sequence, UNTUNED};
 use crate::search::SearchSettings;
+use crate::store::{Presentation, Quantity, Scatter};
 use crate::{Error, Result};
 
 /// The version of the experiment file that this release reads.
 pub const EXPERIMENT_FORMAT: u32 = 1;
 const MOST_SEEDS: u64 = 10_000;
-const MOST_INSTANCES: usize = 1_000_000;
 
 /// An experiment's settings, as far as they can be read without its problem.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Settings {
     pub version: Option<u32>,
-    pub title: Option<String>,
+    #[serde(skip_serializing)]
+    title: Option<String>,
+    #[serde(skip_serializing)]
+    about: Option<String>,
+    #[serde(default, skip_serializing)]
+    published: Vec<Table>,
+    #[serde(default, skip_serializing)]
+    scatter: Vec<Scatter>,
     pub problem: Option<String>,
     pub goal: Option<String>,
     /// How many seeds each method gets.
@@ -43,69 +51,75 @@ pub(super) struct Settings {
     pub evaluator: Option<Value>,
     #[serde(default)]
     pub method: Vec<Table>,
+    pub sequence: Option<Sequence>,
+    #[serde(default, skip_serializing_if = "Table::is_empty")]
+    pub sweep: Table,
 }
 
 fn one() -> u64 {
     1
 }
 
-/// One test set.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub(super) struct TestSettings {
-    pub label: Option<String>,
-    pub random: Option<usize>,
-    /// Chooses the random instances. It has nothing to do with the methods' seeds.
-    pub seed: Option<u64>,
-    pub file: Option<PathBuf>,
-    pub search: Option<SearchSettings>,
-}
-
-impl TestSettings {
-    fn check(&self) -> Result<()> {
-        require(self.random.is_none() || self.file.is_none(), "file", "give `random` or `file`, not both")?;
-        let count_fits = self.random.is_none_or(|count| (1..=MOST_INSTANCES).contains(&count));
-        require(count_fits, "random", &format!("must be from 1 to {MOST_INSTANCES}"))?;
-        self.search.as_ref().map_or(Ok(()), SearchSettings::check).map_err(|error| error.within("search"))
+/// Writes the short forms out: one of a thing stands for a list of one, and a name for a method.
+pub(super) fn normalise(table: &mut Table) {
+    for key in ["test", "method", "instances", "scatter", "published"] {
+        if let Some(lone) = table.get_mut(key).filter(|value| !value.is_array()) {
+            *lone = vec![lone.clone()].into();
+        }
+    }
+    let methods = table.get_mut("method").and_then(Value::as_array_mut).into_iter().flatten();
+    for method in methods.filter(|method| method.is_str()) {
+        *method = Table::from_iter([("name".to_owned(), method.clone())]).into();
     }
 }
 
 impl Settings {
     pub fn from_table(table: &Table) -> Result<Self> {
-        let mut table = table.clone();
-        // One of a thing may stand for a list of one.
-        for key in ["test", "method", "instances"] {
-            if let Some(lone) = table.get_mut(key).filter(|value| !value.is_array()) {
-                *lone = vec![lone.clone()].into();
-            }
-        }
-        for method in
-            table.get_mut("method").and_then(Value::as_array_mut).into_iter().flatten().filter(|method| method.is_str())
-        {
-            *method = Table::from_iter([("name".to_owned(), method.clone())]).into();
-        }
         let limits = table.get("budget").and_then(Value::as_table).map(Table::len);
         require(limits.is_some_and(|limits| limits == 1) || !table.contains_key("budget"), "budget", BUDGET_FORM)?;
-        let settings: Self = decode(table)?;
-        settings.check()?;
+        let mut settings: Self = decode(table.clone())?;
+        settings.resolve()?;
         Ok(settings)
     }
 
-    fn check(&self) -> Result<()> {
+    fn resolve(&mut self) -> Result<()> {
         require((1..=MOST_SEEDS).contains(&self.seeds), "seeds", &format!("must be from 1 to {MOST_SEEDS}"))?;
         require(self.seed < 1 << 62, "seed", "must be below 2^62")?;
-        require(self.budget.is_some() || self.method.is_empty(), "budget", BUDGET_FORM)?;
+        let learns = self.method.iter().any(|method| method.get("name").and_then(Value::as_str) != Some(UNTUNED));
+        require(self.budget.is_some() || !learns, "budget", BUDGET_FORM)?;
         self.budget.map_or(Ok(()), Budget::check).map_err(|error| error.within("budget"))?;
+        self.sequence.map_or(Ok(()), Sequence::check).map_err(|error| error.within("sequence"))?;
         require(
             self.marks.as_ref().is_none_or(|marks| marks.is_sorted_by(|a, b| a < b)),
             "marks",
             "each must be greater than the last",
         )?;
-        self.search.check().map_err(|error| error.within("search"))?;
-        self.test
-            .iter()
-            .enumerate()
-            .try_for_each(|(number, test)| test.check().map_err(|error| error.within(format!("test.{number}"))))
+        self.test.resize_with(self.test.len().max(1), TestSettings::default);
+        for number in 0..self.test.len() {
+            let label = if self.test.len() == 1 { "test".into() } else { format!("test {}", number + 1) };
+            self.test[number].resolve(label).map_err(|error| error.within(format!("test.{number}")))?;
+            let is_new = self.test[..number].iter().all(|other| other.label != self.test[number].label);
+            require(is_new, &format!("test.{number}.label"), "another test has this label")?;
+        }
+        for (number, Scatter { x, y }) in self.scatter.iter().enumerate() {
+            for Quantity { test, measure } in [x, y] {
+                let (key, labels) = (format!("scatter.{number}"), || self.test.iter().flat_map(|test| &test.label));
+                require(
+                    Measure::named(measure).is_some(),
+                    &key,
+                    &unknown("measure", measure, Measure::ALL.iter().map(|known| known.name)),
+                )?;
+                test.iter().try_for_each(|test| {
+                    require(labels().any(|label| label == test), &key, &unknown("test", test, labels()))
+                })?;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn presentation(self) -> Presentation {
+        let Self { title, about, published, scatter, .. } = self;
+        Presentation { title, about, published, scatter }
     }
 }
 
@@ -120,13 +134,14 @@ pub(super) fn assign(table: &mut Table, key: &str, value: Value) -> Result<()> {
     // A budget and a test set each take one of several forms, so the new form replaces the old.
     let rivals: &[&str] = match steps[..] {
         ["budget", _] => &["developments", "seconds", "trials"],
-        ["test", .., "file" | "random"] => &["file", "random", "optimal"],
+        ["test", .., "file" | "random"] => &["file", "random", "states", "distance", "optimal"],
         _ => &[],
     };
     let mut root = Value::Table(std::mem::take(table));
     let outcome = assign_within(&mut root, &steps, rivals, value);
     if let Value::Table(changed) = root {
         *table = changed;
+        normalise(table);
     }
     outcome.map_err(|why| Error::setting(key, why))
 }
@@ -145,7 +160,6 @@ fn assign_within(place: &mut Value, steps: &[&str], rivals: &[&str], value: Valu
         (Value::Array(items), Err(_)) => {
             items.iter_mut().try_for_each(|item| assign_within(item, steps, rivals, value.clone()))
         }
-        (place @ Value::Table(_), Ok(0)) if !rest.is_empty() => assign_within(place, rest, rivals, value),
         (Value::Table(table), _) => {
             table.retain(|key, _| !rest.is_empty() || key == step || !rivals.contains(&key));
             assign_within(table.entry(step).or_insert_with(|| Table::new().into()), rest, rivals, value)

@@ -1,60 +1,150 @@
 //! The instances on which an experiment's results are measured.
 
-use std::path::Path;
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::path::{Path, PathBuf};
 
-use super::settings::{Settings, TestSettings};
+use serde::{Deserialize, Serialize};
+
+use crate::document::{encode, is_default};
 use crate::error::require;
+use crate::evaluator::{Evaluator, Formula};
 use crate::learn::TestSet;
-use crate::problem::{Instance, Problem, read_instances};
+use crate::problem::{Instance, Problem, read_instances, read_optimal_costs};
 use crate::random::Digest;
+use crate::search::{SearchSettings, Searcher, enumerate, optimal_costs};
 use crate::store::TestInfo;
 use crate::{Error, Result};
 
 const DEFAULT_INSTANCES: usize = 200;
+const MOST_INSTANCES: usize = 1_000_000;
 
-/// Makes the test sets, and fills in their defaults in `settings`.
-pub(super) fn build<P: Problem>(
-    problem: &P,
-    settings: &mut Settings,
-    folder: &Path,
-) -> Result<(Vec<TestSet<P>>, Vec<TestInfo>)> {
-    if settings.test.is_empty() {
-        settings.test.push(TestSettings::default());
-    }
-    let (mut sets, mut infos) = (Vec::new(), Vec::<TestInfo>::new());
-    let is_alone = settings.test.len() == 1;
-    for (number, test) in settings.test.iter_mut().enumerate() {
-        let within = |error: Error| error.within(format!("test.{number}"));
-        let instances = match &test.file {
-            Some(file) => {
-                let instances =
-                    read_instances(problem, &folder.join(file)).map_err(|error| within(error.within("file")))?;
-                refuse_unreachable(problem, &instances).map_err(|error| within(error.within("file")))?;
-                instances
-            }
-            None => TestSet::random_instances(
-                problem,
-                *test.random.get_or_insert(DEFAULT_INSTANCES),
-                *test.seed.get_or_insert(0),
-            ),
-        };
-        let label = test
-            .label
-            .get_or_insert_with(|| if is_alone { "test".into() } else { format!("test {}", number + 1) })
-            .clone();
-        require(infos.iter().all(|other| other.label != label), "label", "another test has this label")
-            .map_err(within)?;
-        infos.push(TestInfo { label, instances: instances.len(), digest: digest(problem, &instances) });
-        sets.push(TestSet { instances, search: test.search.clone().unwrap_or_else(|| settings.search.clone()) });
-    }
-    Ok((sets, infos))
+/// One test set.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct TestSettings {
+    pub label: Option<String>,
+    pub random: Option<usize>,
+    /// Chooses the random instances. It has nothing to do with the methods' seeds.
+    pub seed: Option<u64>,
+    pub file: Option<PathBuf>,
+    pub states: Option<Vec<String>>,
+    /// Every state at this distance from the goal.
+    pub distance: Option<f64>,
+    /// Keeps only the instances for whose start this formula is not 0.
+    pub only: Option<String>,
+    /// Finds each instance's optimal cost.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub exact: bool,
+    /// A file of the optimal costs.
+    pub optimal: Option<PathBuf>,
+    pub search: Option<SearchSettings>,
 }
 
-fn digest<P: Problem>(problem: &P, instances: &[Instance<P>]) -> String {
-    let add = |digest: Digest, instance: &Instance<P>| {
-        digest.text(&problem.show_state(&instance.start)).text(&problem.show_goal(&instance.goal))
-    };
-    instances.iter().fold(Digest::default().text(&problem.profile().name), add).to_string()
+impl TestSettings {
+    /// Checks the settings, and fills in their defaults.
+    pub fn resolve(&mut self, default_label: String) -> Result<()> {
+        let given = [self.random.is_some(), self.file.is_some(), self.states.is_some(), self.distance.is_some()];
+        require(
+            given.iter().filter(|&&given| given).count() <= 1,
+            "",
+            "give only one of `random`, `file`, `states` and `distance`",
+        )?;
+        if !given[1..].contains(&true) {
+            let count = *self.random.get_or_insert(DEFAULT_INSTANCES);
+            require((1..=MOST_INSTANCES).contains(&count), "random", &format!("must be from 1 to {MOST_INSTANCES}"))?;
+            self.seed.get_or_insert(0);
+        }
+        self.label.get_or_insert(default_label);
+        Ok(())
+    }
+
+    fn draw<P: Problem>(&self, problem: &P, folder: &Path) -> Result<Drawn<P>> {
+        let (key, instances) = self.instances(problem, folder);
+        let instances = instances
+            .and_then(|found| refuse_unreachable(problem, &found).map(|()| found))
+            .map_err(|error| error.within(key))?;
+        let optimal = match (&self.optimal, self.distance) {
+            (Some(file), _) => {
+                read_optimal_costs(&folder.join(file), instances.len()).map_err(|error| error.within("optimal"))?
+            }
+            (None, distance) => vec![distance.unwrap_or(f64::NAN); instances.len()],
+        };
+        let filter = Formula::parse(self.only.as_deref().unwrap_or("1"), problem.profile())
+            .map_err(|error| error.within("only"))?;
+        let filter = Evaluator::from(filter);
+        let mut filter = filter.valuer();
+        let kept = instances
+            .into_iter()
+            .zip(optimal)
+            .filter(|(instance, _)| filter.value(problem, &instance.start, &instance.goal) != 0.0);
+        let (instances, mut optimal): (Vec<_>, Vec<_>) = kept.unzip();
+        require(!instances.is_empty(), "", "this test has no instances")?;
+        if self.exact && optimal[0].is_nan() {
+            optimal = optimal_costs(problem, &instances).map_err(|error| error.within("exact"))?;
+        }
+        let digest = instances.iter().fold(Digest::default().text(&problem.profile().name), |digest, instance| {
+            digest.text(&problem.show_state(&instance.start)).text(&problem.show_goal(&instance.goal))
+        });
+        Ok(Drawn { instances, optimal, digest })
+    }
+
+    /// The instances, and the setting that gave them.
+    fn instances<P: Problem>(&self, problem: &P, folder: &Path) -> (&'static str, Result<Vec<Instance<P>>>) {
+        if let Some(file) = &self.file {
+            return ("file", read_instances(problem, &folder.join(file)));
+        }
+        if let Some(states) = &self.states {
+            let read =
+                |(place, text): (usize, &String)| problem.parse_state(text).map_err(|why| Error::setting(place, why));
+            return ("states", states.iter().enumerate().map(|state| Ok(problem.instance(read(state)?))).collect());
+        }
+        let mut random = TestSet::random_instances(problem, self.random.unwrap_or(1), self.seed.unwrap_or(0));
+        let Some(wanted) = self.distance else { return ("random", Ok(random)) };
+        let sample = random.swap_remove(0);
+        let at_distance =
+            |(start, distance)| (distance == wanted).then(|| Instance { start, goal: sample.goal.clone() });
+        ("distance", enumerate(problem, &sample).map(|states| states.into_iter().filter_map(at_distance).collect()))
+    }
+}
+
+struct Drawn<P: Problem> {
+    instances: Vec<Instance<P>>,
+    optimal: Vec<f64>,
+    digest: Digest,
+}
+
+/// Makes test sets, and works out each one's instances only once, however many points a sweep has.
+pub(super) struct TestMaker<'p, P: Problem> {
+    pub problem: &'p P,
+    drawn: HashMap<String, Drawn<P>>,
+}
+
+impl<'p, P: Problem> TestMaker<'p, P> {
+    pub fn new(problem: &'p P) -> Self {
+        Self { problem, drawn: HashMap::new() }
+    }
+
+    pub fn make(
+        &mut self,
+        test: &TestSettings,
+        usual_search: &SearchSettings,
+        folder: &Path,
+    ) -> Result<(TestSet<P>, TestInfo)> {
+        let search = test.search.clone().unwrap_or_else(|| usual_search.clone());
+        Searcher::new(self.problem, &search).map_err(|error| error.within("search"))?;
+        let key = encode(&TestSettings { label: None, search: None, ..test.clone() })?.to_string();
+        let Drawn { instances, optimal, digest } = match self.drawn.entry(key) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => new.insert(test.draw(self.problem, folder)?),
+        };
+        let info = TestInfo {
+            label: test.label.clone().unwrap_or_default(),
+            instances: instances.len(),
+            digest: digest.to_string(),
+        };
+        Ok((TestSet { instances: instances.clone(), optimal: optimal.clone(), search }, info))
+    }
 }
 
 /// No evaluator can be judged, or learn anything, on an instance that has no solution.

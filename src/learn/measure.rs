@@ -16,6 +16,8 @@ pub struct Record {
     pub start_value: f64,
     /// The cost of a cheapest path.
     pub optimal: f64,
+    /// Its share of the rank correlation between those two, over its set.
+    pub concordance: f64,
     /// How much nearer to the goal the path's end is than its start.
     pub advance: f64,
     /// The time taken.
@@ -32,6 +34,7 @@ impl Record {
             effort,
             start_value: unknown,
             optimal: unknown,
+            concordance: unknown,
             advance: unknown,
             seconds: unknown,
         }
@@ -46,6 +49,22 @@ impl Record {
     pub fn failed(cause: impl ToString, developed: u64) -> Self {
         let effort = Effort { developed: developed.max(1), ..Effort::default() };
         Self { failure: Some(cause.to_string().into()), advance: 0.0, ..Self::new(Ending::Resigned, effort) }
+    }
+
+    /// Ranks a set of records against each other, if all their values and optimal costs are known.
+    pub fn rank(records: &mut [Self]) {
+        if records.iter().all(|record| (record.start_value + record.optimal).is_finite()) {
+            let (values, costs): (Vec<_>, Vec<_>) =
+                records.iter().map(|record| (record.start_value, record.optimal)).unzip();
+            records
+                .iter_mut()
+                .zip(super::quality::concordances(&values, &costs))
+                .for_each(|(record, share)| record.concordance = share);
+        }
+    }
+
+    fn excess(&self) -> f64 {
+        self.start_value - self.optimal
     }
 
     /// `solved`, `resigned`, `unreachable` or `failed`.
@@ -100,16 +119,23 @@ impl Measure {
     pub const ALL: &[Self] = &[
         gain("penetrance", "Penetrance, P/D", |record| record.effort.penetrance()),
         gain("solved", "Share solved", |record| f64::from(u8::from(record.is_solved()))),
-        count("path_length", "Path length, P", |record| record.effort.path_length as f64),
+        count("path_length", "Path length, P", |record| record.effort.of_path(record.effort.path_length as f64)),
         count("developed", "Nodes developed, D", |record| record.effort.developed as f64),
         gain("progress", "Progress for each development", |record| {
             record.advance / record.effort.developed.max(1) as f64
         }),
-        gain("path_efficiency", "Path efficiency, P*/P", |record| record.efficiency(record.effort.cost)),
+        gain("path_efficiency", "Path efficiency, P*/P", |record| {
+            record.effort.of_path(record.efficiency(record.effort.cost))
+        }),
         gain("development_efficiency", "Development efficiency, P*/D", |record| {
             record.efficiency(record.effort.developed as f64)
         }),
-        cost("cost", "Path cost", |record| record.effort.cost),
+        cost("estimate_error", "Error of the start's value", |record| record.excess().abs()),
+        gain("rank_correlation", "Rank correlation with true distance", |record| record.concordance),
+        cost("overestimates", "Share of starts overestimated", |record| {
+            record.excess() * 0.0 + f64::from(u8::from(record.excess() > 1e-9))
+        }),
+        cost("cost", "Path cost", |record| record.effort.of_path(record.effort.cost)),
         count("generated", "Children generated", |record| record.effort.generated as f64),
         count("tree_size", "Tree size, T", |record| record.effort.tree_size as f64),
         cost("seconds", "Seconds for a search", |record| record.seconds),
@@ -118,6 +144,16 @@ impl Measure {
     /// The measure called `name`.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().find(|measure| measure.name == name)
+    }
+
+    /// Whether it judges the evaluator's value of the start, and not the search.
+    pub fn is_of_estimate(&self) -> bool {
+        ["estimate_error", "rank_correlation", "overestimates"].contains(&self.name)
+    }
+
+    /// Whether it needs each instance's optimal cost.
+    pub fn needs_optimal(&self) -> bool {
+        self.is_of_estimate() || self.name.ends_with("efficiency")
     }
 
     /// Its place in [`ALL`](Self::ALL).

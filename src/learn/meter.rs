@@ -47,7 +47,7 @@ impl Budget {
 
 /// A method's only way to search. It counts and logs every search.
 pub struct Meter<'a> {
-    workout: Box<dyn Workout + 'a>,
+    pub(super) workout: Box<dyn Workout + 'a>,
     pub(super) sink: &'a mut dyn Sink,
     budget: Budget,
     pub(super) step: u64,
@@ -82,8 +82,9 @@ impl<'a> Meter<'a> {
     }
 
     /// Searches from each start with each evaluator. The records go evaluator by evaluator.
-    pub fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>) -> Result<Vec<Record>> {
-        let records = self.workout.trials(evaluators, starts.clone())?;
+    /// Optimal costs are an oracle's, and are not charged.
+    pub fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, needs_optimal: bool) -> Result<Vec<Record>> {
+        let records = self.workout.trials(evaluators, starts.clone(), needs_optimal)?;
         for (evaluator, records) in evaluators.iter().zip(records.chunks(starts.clone().count().max(1))) {
             starts.clone().zip(records).for_each(|(start, record)| self.charge(evaluator, start, record));
         }

@@ -5,13 +5,15 @@ mod fit;
 mod measure;
 mod meter;
 mod method;
+mod quality;
 mod run;
 mod tune;
 
-pub use arena::{Arena, Estimate, ProblemArena, TestSet, Workout};
+pub use arena::{Arena, Estimate, ProblemArena, Sequence, TestSet, Turn, Workout};
 pub use fit::{Harvest, Labelling};
 pub use measure::{Measure, Record};
 pub use meter::{Budget, Meter};
 pub use method::{Adjustment, Learner, METHODS, Method, MethodKind, UNTUNED};
+pub use quality::ranks;
 pub use run::{Finish, Job, Sink, StepEntry, TestEntry};
 pub use tune::Merit;

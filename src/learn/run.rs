@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::{Adjustment, Arena, Budget, Learner, Meter, Method, Record};
+use super::{Adjustment, Arena, Budget, Learner, Meter, Method, Record, Turn};
 use crate::evaluator::Evaluator;
 use crate::random::Streams;
 use crate::{Error, Result};
@@ -16,6 +16,8 @@ pub trait Sink {
     fn search(&mut self, _step: u64, _start: u64, _evaluator: &Evaluator, _record: &Record) {}
     /// An adjustment. Step 0 is the start.
     fn step(&mut self, _entry: &StepEntry) {}
+    /// Each problem of a sequence.
+    fn turns(&mut self, _turns: Vec<Turn>) {}
     /// A test.
     fn test(&mut self, _entry: &TestEntry) {}
 }
@@ -111,8 +113,9 @@ impl Job<'_> {
         let mut last_mark = 0;
         if let Some(mut learner) = self.method.begin(&self.start, self.arena.purpose().profile)? {
             self.learn(&mut *learner, &mut meter, &mut standing)?;
-            last_mark = self.budget.count().unwrap_or(standing.finish.spent);
+            last_mark = self.budget.count().filter(|_| !meter.workout.is_over()).unwrap_or(standing.finish.spent);
         }
+        meter.sink.turns(meter.workout.solve_rest(&standing.finish.evaluator)?);
         self.test_up_to(last_mark, &mut standing, meter.sink)?;
         self.test(last_mark, true, &mut standing, meter.sink)?;
         Ok(standing.finish)
@@ -121,10 +124,13 @@ impl Job<'_> {
     fn learn(&self, learner: &mut dyn Learner, meter: &mut Meter, standing: &mut Standing) -> Result<()> {
         let limit = self.budget.count().unwrap_or(u64::MAX);
         let mut idle_steps = 0;
-        while meter.progress() < 1.0 {
+        while meter.progress() < 1.0 && !meter.workout.is_over() {
             meter.step += 1;
             let (began, spent_before) = (Instant::now(), meter.spent);
-            let adjustment = learner.step(meter, &mut self.streams.stream("step", meter.step))?;
+            let adjustment = match learner.step(meter, &mut self.streams.stream("step", meter.step)) {
+                Err(_) if meter.workout.is_over() => break,
+                step => step?,
+            };
             let evaluator = learner.evaluator();
             meter.time += began.elapsed();
             meter.check_hope(false)?;

@@ -7,7 +7,7 @@ use argmin::solver::linesearch::MoreThuenteLineSearch;
 use argmin::solver::quasinewton::LBFGS;
 
 /// The most calls to the function.
-const MOST_CALLS: usize = 60;
+const MOST_CALLS: usize = 40;
 
 /// The lowest point found from `start`. `function` gives its value and fills in its gradient.
 pub(crate) fn minimise(start: &[f64], function: impl FnMut(&[f64], &mut [f64]) -> f64) -> Vec<f64> {
@@ -15,7 +15,7 @@ pub(crate) fn minimise(start: &[f64], function: impl FnMut(&[f64], &mut [f64]) -
         Unbounded(RefCell::new(Calls { function, count: 0, last: None, best: (f64::INFINITY, start.to_vec()) }));
     // On a wall the slope in the angle is 0, so the search begins a little inside.
     let angles: Vec<f64> = start.iter().map(|unit| (2.0 * unit.clamp(0.02, 0.98) - 1.0).asin()).collect();
-    let solver = LBFGS::new(MoreThuenteLineSearch::new(), 7).with_tolerance_cost(1e-7);
+    let solver = LBFGS::new(MoreThuenteLineSearch::new(), 7).with_tolerance_cost(1e-6);
     // However the solver ends, with a failed line search too, the lowest point that it saw stands.
     let _ = solver.and_then(|solver| Executor::new(&problem, solver).configure(|state| state.param(angles)).run());
     problem.0.into_inner().best.1

@@ -1,11 +1,15 @@
 //! The built-in problems by name. This is the one place where a name becomes a type.
 
+use super::algebra::Algebra;
 use super::{Problem, tiles};
 use crate::error::unknown;
 use crate::{Error, Result};
 
 /// How each built-in problem is named, and what it is.
-pub const PROBLEMS: &[(&str, &str)] = &[("tiles:ROWSxCOLUMNS", "Sliding tiles; tiles:4x4 is the Fifteen-puzzle")];
+pub const PROBLEMS: &[(&str, &str)] = &[
+    ("tiles:ROWSxCOLUMNS", "Sliding tiles; tiles:4x4 is the Fifteen-puzzle"),
+    ("algebra:LETTERS", "Rearranging a product by commutativity and associativity; the size is optional"),
+];
 
 /// Work that can be done on a problem of any type.
 pub trait WithProblem {
@@ -24,6 +28,7 @@ pub fn with_problem<W: WithProblem>(name: &str, goal: Option<&str>, work: W) -> 
     let (family, size) = name.split_once(':').unwrap_or((&name, ""));
     match family {
         "tiles" => tiles::with_size(size, goal, work),
+        "algebra" => work.apply(Algebra::named(size, goal)?),
         _ => {
             let families = PROBLEMS.iter().filter_map(|(name, _)| name.split(':').next());
             Err(Error::setting("problem", unknown("problem", family, families)))

@@ -26,6 +26,34 @@ pub fn read_instances<P: Problem>(problem: &P, path: &Path) -> Result<Vec<Instan
     Ok(instances)
 }
 
+/// Reads the optimal cost of each of `count` instances, one a line. The lines may be numbered from 1.
+pub fn read_optimal_costs(path: &Path, count: usize) -> Result<Vec<f64>> {
+    let text = files::read_text(path)?;
+    let words =
+        |line| str::split(line, |c: char| c.is_whitespace() || ",;:[]\"".contains(c)).filter(|word| !word.is_empty());
+    let is_title = |line| words(line).any(|word| word.parse::<f64>().is_err());
+    let rows = filled_lines(&text).skip_while(|&(_, line)| is_title(line));
+    let costs = (1..).zip(rows).map(|(row, (number, line))| {
+        let numbers: Option<Vec<f64>> = words(line).map(|word| word.parse().ok()).collect();
+        match numbers.as_deref() {
+            Some(&[cost]) if (0.0..f64::INFINITY).contains(&cost) => Ok(cost),
+            Some(&[first, cost]) if first == f64::from(row) && (0.0..f64::INFINITY).contains(&cost) => Ok(cost),
+            _ => {
+                Err(Error::at_line(path, number, format!("expected one length, not `{}`", crate::error::excerpt(line))))
+            }
+        }
+    });
+    let costs: Vec<f64> = costs.collect::<Result<_>>()?;
+    if costs.len() != count {
+        return Err(Error::Input(format!(
+            "{}: there are {} lengths for {count} instances",
+            path.display(),
+            costs.len()
+        )));
+    }
+    Ok(costs)
+}
+
 /// The numbered lines of `text`, less `#` comments and rows that hold only separators.
 pub(super) fn filled_lines(text: &str) -> impl Iterator<Item = (usize, &str)> {
     let lines = text.lines().flat_map(|line| line.split('\r'));

@@ -1,5 +1,6 @@
 //! What is searched: the [`Problem`] trait, and the problems that are built in.
 
+pub mod algebra;
 mod catalogue;
 mod cost;
 mod instances;
@@ -13,7 +14,7 @@ use rand::seq::IndexedRandom;
 
 pub use catalogue::{PROBLEMS, WithProblem, with_problem};
 pub use cost::Cost;
-pub use instances::{LineError, read_instances};
+pub use instances::{LineError, read_instances, read_optimal_costs};
 pub use profile::{Feature, Profile, UntunedFormula};
 
 use crate::random::Stream;

@@ -21,6 +21,10 @@ pub struct Profile {
     pub experiment_tree: usize,
     /// The longest walk from the goal that gives a training start.
     pub longest_walk: usize,
+    /// Whether every move can be undone at the same cost.
+    pub is_symmetric: bool,
+    /// If the words of a state's text are the cells of a board, with `0` for an empty one: how many make a row.
+    pub board_columns: Option<usize>,
 }
 
 impl Profile {
@@ -36,6 +40,8 @@ impl Profile {
             untuned: UntunedFormula { text: "0".into(), parameters: Vec::new() },
             experiment_tree: 500,
             longest_walk: 50,
+            is_symmetric: false,
+            board_columns: None,
         }
     }
 }

@@ -32,6 +32,14 @@ pub(super) struct Chart {
     pub x: Axis,
     pub y: Axis,
     pub layers: Vec<Layer>,
+    /// For a heat map: the value at each pair of places along two named axes.
+    pub cells: Vec<([usize; 2], f64)>,
+}
+
+impl Chart {
+    pub fn new(name: String, title: String, [x, y]: [Axis; 2], layers: Vec<Layer>) -> Self {
+        Self { name, title, x, y, layers, cells: Vec::new() }
+    }
 }
 
 pub(super) struct Layer {
@@ -42,13 +50,23 @@ pub(super) struct Layer {
     /// At each x, the lower and upper edge.
     pub band: Vec<(f64, [f64; 2])>,
     pub dots: Vec<Point>,
+    /// Fine lines.
+    pub strokes: Vec<Vec<Point>>,
     /// A value that holds right across the chart.
     pub level: Option<f64>,
 }
 
 impl Layer {
     pub fn new(label: impl Into<String>, look: Look) -> Self {
-        Self { label: label.into(), look, line: Vec::new(), band: Vec::new(), dots: Vec::new(), level: None }
+        Self {
+            label: label.into(),
+            look,
+            line: Vec::new(),
+            band: Vec::new(),
+            dots: Vec::new(),
+            strokes: Vec::new(),
+            level: None,
+        }
     }
 
     /// A line through the medians of the figures at each x, in a band of their middle half.
@@ -65,37 +83,54 @@ impl Layer {
 
     pub fn points(&self) -> impl Iterator<Item = Point> {
         let edges = self.band.iter().flat_map(|&(x, edges)| edges.map(|y| (x, y)));
-        self.line.iter().chain(&self.dots).copied().chain(edges).chain(self.level.map(|y| (f64::NAN, y)))
+        self.line
+            .iter()
+            .chain(&self.dots)
+            .chain(self.strokes.iter().flatten())
+            .copied()
+            .chain(edges)
+            .chain(self.level.map(|y| (f64::NAN, y)))
     }
 }
 
 pub(super) struct Axis {
     pub title: String,
     pub spacing: Spacing,
+    /// A value that it must hold, so that several charts share a scale.
+    pub reach: Option<f64>,
 }
 
 pub(super) enum Spacing {
     Linear,
     /// Logarithmic, with a place for 0 to the left of everything else.
     Log,
+    /// Linear, with no ticks.
+    Hidden,
+    /// A name at each whole number from 0.
+    Named(Vec<String>),
 }
 
 impl Axis {
     pub fn linear(title: impl Into<String>) -> Self {
-        Self { title: title.into(), spacing: Spacing::Linear }
+        Self { title: title.into(), spacing: Spacing::Linear, reach: None }
     }
 
     pub fn log(title: impl Into<String>) -> Self {
-        Self { title: title.into(), spacing: Spacing::Log }
+        Self { spacing: Spacing::Log, ..Self::linear(title) }
     }
 
     /// Lays the axis out to hold `values`.
     pub fn ruler(&self, values: impl Iterator<Item = f64>) -> Ruler {
-        let values: Vec<f64> = values.filter(|value| value.abs() < 1e300).collect();
+        let values: Vec<f64> = values.chain(self.reach).filter(|value| value.abs() < 1e300).collect();
         let ends = |values: &mut dyn Iterator<Item = f64>| {
             values.map(|v| [v, v]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
         };
-        match self.spacing {
+        match &self.spacing {
+            Spacing::Hidden => Ruler { ticks: Vec::new(), ..Self::linear("").ruler(values.into_iter()) },
+            Spacing::Named(names) => {
+                let ticks = (0..).map(f64::from).zip(names.iter().cloned()).step_by(1 + names.len() / 16);
+                Ruler { ends: [-0.5, names.len() as f64 - 0.5], ticks: ticks.collect(), zero: None }
+            }
             Spacing::Linear => Ruler::linear(ends(&mut values.into_iter()).unwrap_or([0.0, 1.0])),
             Spacing::Log => {
                 let positive = ends(&mut values.iter().filter(|&&value| value > 0.0).map(|value| value.log10()));

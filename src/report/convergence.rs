@@ -5,27 +5,56 @@ use indexmap::IndexSet;
 use super::chart::{Axis, Chart, Layer, Look};
 use super::results::{Checkpoint, Series};
 use super::statistics::median;
-use super::{Results, Section};
+use super::{MOST_SERIES, Results, Section};
 use crate::learn::Measure;
+use crate::store::SeriesInfo;
 
 /// The most parameters that get a chart.
 const MOST_PARAMETERS: usize = 30;
 const SPENT: &str = "Developments spent on learning";
 
 pub(super) fn sections(results: &Results) -> Vec<Section> {
-    let mut sections: Vec<Section> = (0..results.tests.len()).map(|test| measures(results, test)).collect();
+    let mut sections = vec![turns(results)];
+    sections.extend((0..results.tests.len()).map(|test| measures(results, test)));
     sections.extend([parameters(results), estimates(results)]);
     sections
 }
 
 impl Results {
-    /// Each series, with the look that it has in every chart.
-    pub(super) fn looks(&self) -> impl Iterator<Item = (&Series, Look)> {
-        let mut coloured = 0;
-        self.series.iter().map(move |series| {
-            coloured += usize::from(!series.is_untuned());
-            (series, if series.is_untuned() { Look::REFERENCE } else { Look::numbered(coloured - 1) })
+    pub(super) fn has_learning(&self) -> bool {
+        self.series.iter().any(|series| !series.is_untuned())
+    }
+
+    /// Each series with the look that it has in every chart, or none if there are too many to tell apart.
+    pub(super) fn drawn_series(&self) -> impl Iterator<Item = (&Series, Look)> {
+        let (mut coloured, has_learning) = (0, self.has_learning());
+        self.series.iter().filter(|_| self.series.len() <= MOST_SERIES).map(move |series| {
+            let is_baseline = series.is_untuned() && has_learning;
+            coloured += usize::from(!is_baseline);
+            (series, if is_baseline { Look::REFERENCE } else { Look::numbered(coloured - 1) })
         })
+    }
+
+    /// The look of the method called `label`, in a chart that has one line for each method.
+    pub(super) fn look_of_method(&self, label: &str) -> Option<Look> {
+        let learners: IndexSet<&str> = self
+            .series
+            .iter()
+            .filter(|series| !series.is_untuned())
+            .map(|series| series.info.method.as_str())
+            .collect();
+        learners.get_index_of(label).map(Look::numbered).or((label == crate::learn::UNTUNED).then_some(Look::REFERENCE))
+    }
+
+    /// Where nothing is learned, a point of a sweep needs no method in its label.
+    pub(super) fn label_of(&self, info: &SeriesInfo) -> String {
+        let has_one_method = self.series.iter().all(|series| series.info.method == info.method);
+        let label = info.label();
+        if has_one_method && self.series.len() > 1 {
+            label[info.method.len()..].trim_start_matches(", ").into()
+        } else {
+            label
+        }
     }
 
     /// The measures worth a chart. Where every move costs 1, the cost is only the length again.
@@ -33,7 +62,8 @@ impl Results {
         let finals = move |measure| self.series.iter().flat_map(move |series| series.finals(test, measure));
         let is_length =
             move |measure| Measure::named("path_length").is_some_and(|length| finals(length).eq(finals(measure)));
-        self.known_measures().filter(move |measure| measure.name != "cost" || !is_length(measure))
+        let is_known = move |measure| finals(measure).any(|figure| !figure.is_nan());
+        Measure::ALL.iter().filter(move |measure| is_known(measure) && (measure.name != "cost" || !is_length(measure)))
     }
 
     /// `text`, with the test set's label if there are several.
@@ -57,9 +87,13 @@ impl Series {
     }
 }
 
+fn learners(results: &Results) -> impl Iterator<Item = (&Series, Look)> {
+    results.drawn_series().filter(|(series, _)| !series.is_untuned())
+}
+
 fn measures(results: &Results, test: usize) -> Section {
     let chart = |measure: &Measure| {
-        let layers = results.looks().map(|(series, look)| {
+        let layers = results.drawn_series().map(|(series, look)| {
             let layer = Layer::new(series.info.label(), look);
             if series.is_untuned() {
                 return Layer { level: Some(median(series.finals(test, measure))), ..layer };
@@ -68,15 +102,14 @@ fn measures(results: &Results, test: usize) -> Section {
                 (median(seeds.iter().map(|seed| seed.mark)), seeds.iter().map(|seed| seed.mean(measure)).collect())
             }))
         });
-        Chart {
-            name: results.chart_name(measure.name, test),
-            title: results.with_test(measure.title, test),
-            x: Axis::log(SPENT),
-            y: Axis::linear(measure.name),
-            layers: layers.collect(),
-        }
+        let axes = [Axis::log(SPENT), Axis::linear(measure.name)];
+        Chart::new(
+            results.chart_name(measure.name, test),
+            results.with_test(measure.title, test),
+            axes,
+            layers.collect(),
+        )
     };
-    let has_learning = results.series.iter().any(|series| !series.is_untuned());
     Section {
         heading: results.with_test("Convergence", test),
         caption: format!(
@@ -84,15 +117,33 @@ fn measures(results: &Results, test: usize) -> Section {
              A line is the median over seeds, and its band holds the middle half of them.",
             results.tests[test].instances
         ),
-        charts: results.charted_measures(test).filter(|_| has_learning).map(chart).collect(),
+        charts: results.charted_measures(test).filter(|_| learners(results).next().is_some()).map(chart).collect(),
+    }
+}
+
+fn turns(results: &Results) -> Section {
+    let layers = results.drawn_series().filter_map(|(series, look)| {
+        let problems = series.traces.first().map(|trace| trace.turns.len()).filter(|&problems| problems > 0)?;
+        let developed = |turn: usize| series.traces.iter().filter_map(|trace| trace.turns.get(turn).copied()).collect();
+        Some(
+            Layer::new(series.info.label(), look)
+                .spread((0..problems).map(|turn| (turn as f64 + 1.0, developed(turn)))),
+        )
+    });
+    let axes = [Axis::linear("Problem"), Axis::log("developed")];
+    let chart =
+        Chart::new("sequence".into(), "Nodes developed for each problem in turn".into(), axes, layers.collect());
+    Section {
+        heading: "Learning while solving".into(),
+        caption: "The median over seeds, and their middle half. A problem that is learned on is charged for every trial that is made while it is being solved.".into(),
+        charts: (!chart.layers.is_empty()).then_some(chart).into_iter().collect(),
     }
 }
 
 fn parameters(results: &Results) -> Section {
-    let learners = || results.looks().filter(|(series, _)| !series.is_untuned());
-    let names: IndexSet<&String> = learners().flat_map(|(series, _)| &series.info.parameters).collect();
+    let names: IndexSet<&String> = learners(results).flat_map(|(series, _)| &series.info.parameters).collect();
     let chart = |(number, name): (usize, &&String)| {
-        let layers = learners().filter_map(|(series, look)| {
+        let layers = learners(results).filter_map(|(series, look)| {
             let place = series.info.parameters.iter().position(|own| own == *name)?;
             let values_at = |spent: f64| {
                 let values = series.traces.iter().filter_map(|trace| {
@@ -103,13 +154,8 @@ fn parameters(results: &Results) -> Section {
             };
             Some(Layer::new(series.info.label(), look).spread(sample_points(series).map(values_at)))
         });
-        Chart {
-            name: format!("parameter-{}", number + 1),
-            title: format!("Parameter {name}"),
-            x: Axis::log(SPENT),
-            y: Axis::linear(name.as_str()),
-            layers: layers.collect(),
-        }
+        let axes = [Axis::log(SPENT), Axis::linear(name.as_str())];
+        Chart::new(format!("parameter-{}", number + 1), format!("Parameter {name}"), axes, layers.collect())
     };
     let left_out =
         if names.len() > MOST_PARAMETERS { format!(" The first {MOST_PARAMETERS} are drawn.") } else { String::new() };
@@ -132,18 +178,17 @@ fn sample_points(series: &Series) -> impl Iterator<Item = f64> {
 }
 
 fn estimates(results: &Results) -> Section {
-    let charts = results.looks().enumerate().filter_map(|(number, (series, look))| {
+    let charts = results.drawn_series().enumerate().filter_map(|(number, (series, look))| {
         let estimates = &series.traces.first()?.estimates;
         let furthest = estimates.iter().map(|estimate| estimate.distance).reduce(f64::max)?;
         let dots = estimates.iter().map(|estimate| (estimate.distance, estimate.value)).collect();
         let exact = Layer { line: vec![(0.0, 0.0), (furthest, furthest)], ..Layer::new("exact", Look::REFERENCE) };
-        Some(Chart {
-            name: format!("estimates-{}", number + 1),
-            title: format!("Estimated against true distance: {}", series.info.label()),
-            x: Axis::linear("True distance"),
-            y: Axis::linear("The evaluator's value"),
-            layers: vec![exact, Layer { dots, ..Layer::new(series.info.label(), look) }],
-        })
+        Some(Chart::new(
+            format!("estimates-{}", number + 1),
+            format!("Estimated against true distance: {}", series.info.label()),
+            [Axis::linear("True distance"), Axis::linear("The evaluator's value")],
+            vec![exact, Layer { dots, ..Layer::new(series.info.label(), look) }],
+        ))
     });
     Section {
         heading: "Estimated against true distance".into(),

@@ -9,6 +9,7 @@ use plotters::coord::Shift;
 use plotters::coord::ranged1d::{KeyPointHint, NoDefaultFormatting, ValueFormatter};
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
+use plotters::style::text_anchor::{HPos, Pos, VPos};
 
 use super::chart::{Chart, Layer, Look, Point, Ruler};
 use crate::error::printable;
@@ -62,6 +63,15 @@ fn tidy(text: &str) -> String {
 
 fn colour(look: Look) -> RGBColor {
     RGBColor(look.colour[0], look.colour[1], look.colour[2])
+}
+
+/// From dark blue to yellow, a scale that rises evenly in lightness for every reader.
+fn heat_colour(heat: f64) -> RGBColor {
+    const STOPS: [[f64; 3]; 3] = [[0.0, 34.0, 78.0], [124.0, 123.0, 120.0], [254.0, 232.0, 56.0]];
+    let (from, share) = if heat < 0.5 { (0, 2.0 * heat) } else { (1, 2.0 * heat - 1.0) };
+    let [red, green, blue] =
+        [0, 1, 2].map(|part| (STOPS[from][part] * (1.0 - share) + STOPS[from + 1][part] * share) as u8);
+    RGBColor(red, green, blue)
 }
 
 /// The labels under a chart, flowed into lines.
@@ -134,7 +144,23 @@ fn draw<B: DrawingBackend>(chart: &Chart, legend: &Legend, area: DrawingArea<B, 
         let edge = |side: usize| layer.band.iter().map(move |&(x, edges)| (x, edges[side]));
         plot.draw_series([Polygon::new(place(&mut edge(0).chain(edge(1).rev())), colour(layer.look).mix(0.18))])?;
     }
+    let figures = || chart.cells.iter().map(|cell| cell.1).filter(|figure| figure.is_finite());
+    let (least, greatest) = (figures().fold(f64::INFINITY, f64::min), figures().fold(f64::NEG_INFINITY, f64::max));
+    for &([column, row], figure) in chart.cells.iter().filter(|cell| cell.1.is_finite()) {
+        let (x, y, heat) =
+            (column as f64, row as f64, if greatest > least { (figure - least) / (greatest - least) } else { 0.5 });
+        plot.draw_series([Rectangle::new([(x - 0.5, y - 0.5), (x + 0.5, y + 0.5)], heat_colour(heat).filled())])?;
+        let is_roomy = chart.cells.len() <= 200 && chart.cells.iter().all(|cell| cell.0[0] < 14);
+        if is_roomy || figure == least || figure == greatest {
+            let ink = font(13, zoom)
+                .color(if heat < 0.6 { &WHITE } else { &BLACK })
+                .pos(Pos::new(HPos::Center, VPos::Center));
+            plot.draw_series([Text::new(super::rounded(figure), (x, y), ink)])?;
+        }
+    }
     for layer in &chart.layers {
+        let strokes = layer.strokes.iter().map(|stroke| place(&mut stroke.iter().copied()));
+        plot.draw_series(strokes.map(|stroke| PathElement::new(stroke, colour(layer.look).stroke_width(1))))?;
         let ink = colour(layer.look).stroke_width(2 * zoom);
         let line = match layer.level.filter(|level| level.is_finite()) {
             Some(level) => x.ends.map(|end| (end, y.place(level))).to_vec(),

@@ -4,10 +4,12 @@ mod chart;
 mod convergence;
 mod draw;
 mod page;
+mod pictures;
 mod results;
 mod sheet;
 pub mod statistics;
 mod summary;
+mod sweep;
 
 use std::path::{Path, PathBuf};
 
@@ -17,8 +19,12 @@ pub use results::Results;
 pub(crate) use sheet::rounded;
 pub use sheet::{Format, Sheet, SheetWriter};
 
-use crate::{Result, files};
-use chart::Chart;
+use crate::search::Picture;
+use crate::{Error, Result, files};
+use chart::{Chart, Look};
+
+/// The most methods, or points of a sweep, that are drawn side by side or have charts of their own.
+pub(crate) const MOST_SERIES: usize = 14;
 
 /// A part of the page: some charts under a heading.
 struct Section {
@@ -28,16 +34,15 @@ struct Section {
 }
 
 impl Results {
-    /// Whether `folder` has no page, or only one that heurlab wrote.
-    pub fn may_replace_report_in(folder: &Path) -> bool {
-        let page = folder.join("index.html");
-        !page.exists()
-            || files::read_text(&page).is_ok_and(|page| page.contains(r#"<meta name="generator" content="heurlab">"#))
-    }
-
     /// Writes each chart as SVG and PNG, and the page that shows them all. Returns the page's path.
     pub fn write_report(&self, folder: &Path) -> Result<PathBuf> {
-        let mut sections = convergence::sections(self);
+        let pictures: Vec<_> = self
+            .drawn_series()
+            .filter_map(|(series, look)| Some((self.label_of(&series.info), look, series.picture.as_ref()?)))
+            .collect();
+        let mut sections = sweep::sections(self);
+        sections.extend(convergence::sections(self));
+        sections.push(pictures::trees(&pictures));
         sections.retain(|section| !section.charts.is_empty());
         let write_chart = |chart: &Chart| {
             let (svg, path) = (draw::svg(chart)?, folder.join("charts").join(&chart.name));
@@ -48,7 +53,31 @@ impl Results {
         let drawn = sections.par_iter().map(|section| section.charts.par_iter().map(write_chart).collect());
         let drawn: Vec<Vec<String>> = drawn.collect::<Result<_>>()?;
         let path = folder.join("index.html");
-        files::write(&path, page::page(self, &sections, &drawn))?;
+        files::write(&path, page::of_run(self, &sections, &drawn, pictures::players(&pictures)))?;
         Ok(path)
     }
+}
+
+/// Writes a page with one search's tree and path.
+pub fn write_picture(path: &Path, title: &str, picture: &Picture) -> Result<()> {
+    let pictures = [(title.to_owned(), Look::numbered(0), picture)];
+    let trees = pictures::trees(&pictures);
+    let drawn: Vec<String> = trees.charts.iter().map(draw::svg).collect::<Result<_>>()?;
+    files::write(
+        path,
+        page::whole(title, maud::html! { (page::section(&trees, &drawn)) (pictures::players(&pictures)) }),
+    )
+}
+
+/// Refuses a path that holds anything but a page that heurlab wrote.
+pub fn check_replaceable(page: &Path) -> Result<()> {
+    if page.exists()
+        && !files::read_text(page).is_ok_and(|page| page.contains(r#"<meta name="generator" content="heurlab">"#))
+    {
+        return Err(Error::Input(format!(
+            "{} exists and is not one of heurlab's pages, so it is not replaced",
+            page.display()
+        )));
+    }
+    Ok(())
 }

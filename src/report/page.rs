@@ -5,10 +5,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 use super::sheet::readable;
 use super::{Results, Section, Sheet};
 
-/// `drawn` has the SVG of each chart in each section.
-pub(super) fn page(results: &Results, sections: &[Section], drawn: &[Vec<String>]) -> String {
-    let titles: indexmap::IndexSet<&str> = results.runs.iter().map(|run| run.title.as_str()).collect();
-    let title = Vec::from_iter(titles).join(" and ");
+pub(super) fn whole(title: &str, body: Markup) -> String {
     let page = html! {
         (DOCTYPE)
         html lang="en" {
@@ -22,31 +19,52 @@ pub(super) fn page(results: &Results, sections: &[Section], drawn: &[Vec<String>
             }
             body {
                 h1 { (title) }
-                @for note in &results.notes { p.note { (note) } }
-                h2 { "Results" }
-                p.caption { "Medians over seeds of the last test's means. A resigned search counts as not solved, and is in every other mean as far as it went." }
-                (table(&results.summary()))
-                @for (section, drawn) in sections.iter().zip(drawn) {
-                    h2 { (section.heading) }
-                    p.caption { (section.caption) }
-                    div.charts {
-                        @for (chart, svg) in section.charts.iter().zip(drawn) {
-                            figure role="img" aria-label=(chart.title) id=(chart.name) { (PreEscaped(svg)) }
-                        }
-                    }
-                }
-                h2 { "Settings" }
-                @for run in &results.runs {
-                    details {
-                        @let machine = &run.hardware;
-                        summary { (run.problem) ", by heurlab " (run.heurlab) " on " (machine.processor) " (" (machine.system) ", " (machine.vectors) ", " (machine.threads) " threads)" }
-                        pre { (run.settings) }
-                    }
-                }
+                (body)
+                script { (PreEscaped(include_str!("page.js"))) }
             }
         }
     };
     page.into_string()
+}
+
+/// `drawn` has the SVG of each chart in each section.
+pub(super) fn of_run(results: &Results, sections: &[Section], drawn: &[Vec<String>], players: Markup) -> String {
+    let titles: indexmap::IndexSet<&str> =
+        results.runs.iter().filter_map(|run| run.presentation.title.as_deref()).collect();
+    let body = html! {
+        @for note in &results.notes { p.note { (note) } }
+        @for about in results.runs.iter().filter_map(|run| run.presentation.about.as_ref()) { p.about { (about) } }
+        h2 { "Results" }
+        p.caption { "Medians over seeds of the last test's means. A resigned search counts as not solved, and is in every other mean as far as it went." }
+        (table(&results.summary()))
+        @if let Some(published) = results.published() {
+            h3 { "Published figures, not measured here" }
+            (table(&published))
+        }
+        @for (part, drawn) in sections.iter().zip(drawn) { (section(part, drawn)) }
+        (players)
+        h2 { "Settings" }
+        @for run in &results.runs {
+            details {
+                @let machine = &run.hardware;
+                summary { (run.problem) ", by heurlab " (run.heurlab) " on " (machine.processor) " (" (machine.system) ", " (machine.vectors) ", " (machine.threads) " threads)" }
+                pre { (run.settings) }
+            }
+        }
+    };
+    whole(&Vec::from_iter(titles).join(" and "), body)
+}
+
+pub(super) fn section(section: &Section, drawn: &[String]) -> Markup {
+    html! {
+        h2 { (section.heading) }
+        p.caption { (section.caption) }
+        div.charts {
+            @for (chart, svg) in section.charts.iter().zip(drawn) {
+                figure role="img" aria-label=(chart.title) id=(chart.name) { (PreEscaped(svg)) }
+            }
+        }
+    }
 }
 
 fn table(sheet: &Sheet) -> Markup {

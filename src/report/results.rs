@@ -26,6 +26,7 @@ pub(super) struct Series {
     pub info: SeriesInfo,
     /// Only those seeds that gave a result.
     pub traces: Vec<Trace>,
+    pub picture: Option<crate::search::Picture>,
 }
 
 /// One method and seed.
@@ -38,6 +39,8 @@ pub(super) struct Trace {
     /// By parameter: its value at each kept step.
     pub parameters: Vec<Vec<f64>>,
     pub estimates: Vec<Estimate>,
+    /// The developments for each problem of a sequence.
+    pub turns: Vec<f64>,
 }
 
 /// One test of one evaluator.
@@ -103,6 +106,7 @@ impl Results {
             };
             Series {
                 info: info.clone(),
+                picture: None,
                 traces: vec![Trace { tests: tests.iter().map(checkpoint).collect(), ..Trace::default() }],
             }
         });
@@ -118,9 +122,9 @@ impl Results {
     fn add_series(&mut self, folder: &RunFolder, stored: &SeriesInfo) -> Result<()> {
         let ended = folder.ended_parts(stored)?;
         let finished = ended.par_iter().filter(|(_, summary)| summary.failure.is_none());
-        let traces =
-            finished.map(|(part, _)| Trace::read(part, stored, &folder.manifest().tests)).collect::<Result<_>>()?;
-        let mut series = Series { info: stored.clone(), traces };
+        let traces = finished.map(|(part, _)| Trace::read(part, stored, folder.manifest())).collect::<Result<_>>()?;
+        let picture = ended.first().map(|(part, _)| part.picture()).transpose()?.flatten();
+        let mut series = Series { info: stored.clone(), traces, picture };
         if let Some(twin) = self.series.iter().find(|other| other.info.label() == stored.label()) {
             let penetrances =
                 |series: &Series| series.finals(0, &Measure::ALL[0]).iter().map(|p| p.to_bits()).collect::<Vec<_>>();
@@ -157,7 +161,7 @@ impl Results {
 }
 
 impl Trace {
-    fn read(part: &Part, info: &SeriesInfo, tests: &[TestInfo]) -> Result<Self> {
+    fn read(part: &Part, info: &SeriesInfo, manifest: &Manifest) -> Result<Self> {
         let steps = part.read(TableName::Steps)?;
         let all_spent = steps.numbers("spent")?;
         let kept = spread_out(all_spent.len());
@@ -166,7 +170,12 @@ impl Trace {
         let estimates = part.read(TableName::Estimates)?;
         let estimates = estimates.numbers("distance")?.into_iter().zip(estimates.numbers("value")?);
         Ok(Self {
-            tests: checkpoints(&part.read(TableName::Tests)?, tests)?,
+            tests: checkpoints(&part.read(TableName::Tests)?, &manifest.tests)?,
+            turns: if manifest.has_sequence() {
+                part.read(TableName::Sequence)?.numbers("developed")?
+            } else {
+                Vec::new()
+            },
             parameters: parameters.collect::<Result<_>>()?,
             spent: thin(all_spent),
             estimates: estimates.map(|(distance, value)| Estimate { distance, value }).collect(),

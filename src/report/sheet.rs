@@ -34,6 +34,11 @@ impl Sheet {
         Self { columns: columns.into_iter().map(Into::into).collect(), rows: Vec::new() }
     }
 
+    /// A cell for `number`: whole if it is, and null if it is NaN.
+    pub fn number(number: f64) -> Value {
+        if number.fract() == 0.0 && number.abs() < 9e15 { (number as i64).into() } else { number.into() }
+    }
+
     /// Prints the whole table.
     pub fn write(self, format: Format, out: impl Write) -> io::Result<()> {
         let mut writer = SheetWriter::new(self.columns, format, out)?;
@@ -45,7 +50,7 @@ impl Sheet {
         self.rows.iter().all(|row| row[column].is_number() || row[column].is_null())
     }
 
-    fn aligned(&self) -> String {
+    pub(crate) fn aligned(&self) -> String {
         let mut table = Table::new();
         table.load_preset(presets::NOTHING).set_header(&self.columns);
         table.add_rows(self.rows.iter().map(|row| row.iter().map(readable)));

@@ -19,8 +19,8 @@ impl Results {
     /// For each method and test set, the medians over seeds of the last test's means.
     pub fn summary(&self) -> Sheet {
         let always = ["solved", "penetrance", "path_length", "developed"].into_iter().filter_map(Measure::named);
-        let efficiencies = self.known_measures().filter(|measure| measure.name.ends_with("efficiency"));
-        let measures: Vec<&Measure> = always.chain(efficiencies).collect();
+        let exact = self.known_measures().filter(|measure| measure.needs_optimal());
+        let measures: Vec<&Measure> = always.chain(exact).collect();
         let swept: indexmap::IndexSet<&String> =
             self.series.iter().flat_map(|series| series.info.sweep.keys()).collect();
         let several_tests = self.tests.len() > 1;
@@ -29,25 +29,34 @@ impl Results {
         columns.extend(swept.iter().map(|key| key.as_str()));
         columns.extend(several_tests.then_some("test"));
         columns.extend(measures.iter().map(|measure| measure.name));
-        columns.extend(["seeds", "spent", "learning_seconds"]);
+        columns.extend(["seeds", "spent", "learning_seconds"].into_iter().filter(|_| self.has_learning()));
         let mut sheet = Sheet::new(columns);
         for series in &self.series {
             for (test, info) in self.tests.iter().enumerate() {
                 let mut row: Vec<Value> = vec![series.info.method.as_str().into()];
-                row.extend(swept.iter().map(|&key| series.info.sweep.get(key).map_or(Value::Null, swept_cell)));
+                row.extend(swept.iter().map(|&key| series.info.sweep.get(key).map_or(Value::Null, cell_of)));
                 row.extend(several_tests.then(|| info.label.as_str().into()));
                 row.extend(measures.iter().map(|measure| Value::from(median(series.finals(test, measure)))));
                 row.push(series.traces.len().into());
                 row.push((median(series.last_tests(test).map(|last| last.spent)) as u64).into());
                 row.push(median(series.last_tests(test).map(|last| last.seconds)).into());
+                row.truncate(sheet.columns.len());
                 sheet.rows.push(row);
             }
         }
         sheet
     }
+
+    /// Other people's figures, if the experiment gives any.
+    pub fn published(&self) -> Option<Sheet> {
+        let rows = || self.runs.iter().flat_map(|run| &run.presentation.published);
+        let columns: indexmap::IndexSet<&String> = rows().flat_map(|row| row.keys()).collect();
+        let cells = |row: &toml::Table| columns.iter().map(|&key| row.get(key).map_or(Value::Null, cell_of)).collect();
+        rows().next().map(|_| Sheet { rows: rows().map(cells).collect(), ..Sheet::new(columns.iter().copied()) })
+    }
 }
 
-fn swept_cell(value: &toml::Value) -> Value {
+fn cell_of(value: &toml::Value) -> Value {
     match value {
         toml::Value::Integer(whole) => (*whole).into(),
         toml::Value::Float(number) => (*number).into(),

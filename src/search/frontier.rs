@@ -13,13 +13,19 @@ use super::tree::NodeId;
 pub(super) struct Rank(u128);
 
 impl Rank {
-    /// By `priority`, and then by the greater `depth`, which is never negative.
+    /// By `weight` × `cost` + `value`, and then by the greater cost, which is never negative.
     #[inline(always)]
-    pub fn new(priority: f64, depth: f32) -> Self {
+    pub fn of(weight: f64, cost: f64, value: f64) -> Self {
+        let (priority, depth) = (weight * cost + value, cost as f32);
         // Adding 0 turns -0 into 0. Flipping bits then makes integer order agree with float order.
         let bits = (priority + 0.0).to_bits();
         let ordered = bits ^ ((bits as i64 >> 63) as u64 | 1 << 63);
         Self(u128::from(ordered) << 64 | u128::from(!depth.to_bits()) << 32)
+    }
+
+    pub fn priority(self) -> f64 {
+        let ordered = (self.0 >> 64) as u64;
+        f64::from_bits(ordered ^ ((!ordered as i64 >> 63) as u64 | 1 << 63))
     }
 
     #[inline(always)]
@@ -107,6 +113,21 @@ impl Frontier {
             END_OF_QUEUE => self.front = NO_QUEUE,
             next => self.front ^= u128::from(node ^ next),
         }
+    }
+
+    /// Removes the best node, to be restored.
+    pub fn take(&mut self) -> Option<(Rank, NodeId)> {
+        let taken = self.best().map(|node| (Rank(self.front >> 32 << 32), node))?;
+        self.pop();
+        Some(taken)
+    }
+
+    /// Puts back a node that was taken, as a queue of its own.
+    pub fn restore(&mut self, rank: Rank, node: NodeId) {
+        self.next[node as usize] = END_OF_QUEUE;
+        // Its rank may have changed, so no queue may grow from it.
+        self.tails.iter_mut().filter(|tail| **tail as NodeId == node).for_each(|tail| *tail = 0);
+        self.heap.push(Reverse(rank.0 | u128::from(node)));
     }
 
     #[inline(always)]

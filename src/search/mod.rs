@@ -1,10 +1,16 @@
 //! Searches. One best-first search is the Graph Traverser, weighted A* and A*.
 
 mod batch;
+mod both_ends;
+mod exact;
 mod frontier;
+mod guide;
 mod index;
+mod inspect;
 mod moves;
+mod operators;
 mod outcome;
+mod picture;
 mod prune;
 mod searcher;
 mod settings;
@@ -12,9 +18,14 @@ mod traverser;
 mod tree;
 
 pub use batch::search_each;
+pub use exact::{enumerate, optimal_costs};
+pub use guide::{Advice, Guide};
+pub use inspect::Properties;
 pub use moves::{RankedMove, rank_moves};
+pub use operators::{Operators, play, states_along};
 pub use outcome::{Effort, Ending, Outcome};
+pub use picture::Picture;
 pub use searcher::Searcher;
 pub use settings::{Algorithm, Commit, SearchSettings};
-pub use traverser::{Progress, Traverser, Watcher};
+pub use traverser::{Progress, Traverser, Watcher, usable_value};
 pub use tree::{NodeId, Tree};

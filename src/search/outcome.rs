@@ -38,12 +38,19 @@ pub struct Effort {
     pub generated: u64,
     /// T: the nodes added to the tree, the start too.
     pub tree_size: u64,
+    /// Whether no path was stored, so that its length and cost are unknown.
+    pub is_pathless: bool,
 }
 
 impl Effort {
-    /// P/D, and 1 when D is 0.
+    /// P/D, and 1 when D is 0. It is NaN if no path was stored.
     pub fn penetrance(&self) -> f64 {
-        if self.developed == 0 { 1.0 } else { self.path_length as f64 / self.developed as f64 }
+        self.of_path(if self.developed == 0 { 1.0 } else { self.path_length as f64 / self.developed as f64 })
+    }
+
+    /// `figure` if a path was stored, and otherwise NaN.
+    pub fn of_path(&self, figure: f64) -> f64 {
+        if self.is_pathless { f64::NAN } else { figure }
     }
 }
 

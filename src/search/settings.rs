@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
+use super::Advice;
 use super::tree::MOST_NODES;
 use crate::Result;
 use crate::document::is_default;
@@ -16,6 +17,8 @@ const DEFAULT_TREE: usize = 20_000_000;
 const DEFAULT_MEMORY: usize = 1 << 30;
 /// A search that outlives its tree resigns, by default, after this many times the cap.
 const DEFAULT_TREEFULS: u64 = 200;
+
+const DEFAULT_PRACTICE: u64 = 500;
 
 /// A search's settings. The default is the Graph Traverser.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +42,30 @@ pub struct SearchSettings {
     /// The most developments.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resign: Option<u64>,
+    /// The most partial searches.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub most_partials: Option<u64>,
+    /// Only the final state matters, so store no path.
+    #[serde(skip_serializing_if = "is_default")]
+    pub no_path: bool,
+    /// Grow a tree from the goal as well.
+    #[serde(skip_serializing_if = "is_default")]
+    pub both_ends: bool,
+    /// Inspect a small tree first, and assume that the whole graph is like it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub inspect: bool,
+    /// Develop each node by this many of its moves only: those that practice found most promising.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operators: Option<usize>,
+    /// Also develop each node by this many macro-operators, mined from practice.
+    #[serde(skip_serializing_if = "is_default")]
+    pub macros: usize,
+    /// The earlier searches from which `operators` and `macros` are learned.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub practice: Option<u64>,
+    /// A second formula, which now and then chooses among the leading nodes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub advice: Option<Advice>,
 }
 
 /// A kind of search.
@@ -107,7 +134,39 @@ impl SearchSettings {
         let tree_fits = self.tree.is_none_or(|tree| (1..=MOST_NODES).contains(&tree));
         require(tree_fits, "tree", &format!("must be from 1 to {MOST_NODES}"))?;
         require(self.resign != Some(0), "resign", "must be at least 1")?;
-        require(!self.prune || self.commit.is_none(), "prune", "a full tree is either pruned or committed, not both")
+        require(!self.prune || self.commit.is_none(), "prune", "a full tree is either pruned or committed, not both")?;
+        require(self.most_partials != Some(0), "most_partials", "must be at least 1")?;
+        let commits_steps = matches!(self.commit, Some(Commit::Steps(_)));
+        require(!(self.no_path && commits_steps), "no_path", "committing some steps of a path needs the path")?;
+        require(self.operators != Some(0), "operators", "must be at least 1")?;
+        require(self.macros <= 10_000, "macros", "must be at most 10,000")?;
+        require((1..=1_000_000).contains(&self.practice_searches()), "practice", "must be from 1 to 1,000,000")?;
+        require(
+            self.advice.as_ref().is_none_or(|advice| advice.every > 0 && advice.among > 0),
+            "advice",
+            "`every` and `among` must be at least 1",
+        )?;
+        let is_plain =
+            self.commit.is_none() && !(self.prune || self.no_path || self.needs_practice() || self.advice.is_some());
+        require(
+            !self.both_ends || is_plain,
+            "both_ends",
+            "cannot go with commit, prune, no_path, operators, macros or advice",
+        )?;
+        require(
+            !self.both_ends || !self.is_a_star(),
+            "both_ends",
+            "would not keep the promise of a shortest path; use a path weight below 1",
+        )
+    }
+
+    /// Whether the search learns its operators before it begins.
+    pub fn needs_practice(&self) -> bool {
+        self.operators.is_some() || self.macros > 0
+    }
+
+    pub(super) fn practice_searches(&self) -> u64 {
+        self.practice.unwrap_or(DEFAULT_PRACTICE)
     }
 
     /// Whether the search promises a shortest path when its evaluator never overestimates.

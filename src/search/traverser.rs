@@ -3,7 +3,7 @@
 use super::frontier::{Frontier, Rank};
 use super::index::hash_of;
 use super::tree::{NodeId, Tree};
-use super::{Effort, SearchSettings};
+use super::{Effort, Operators, Properties, SearchSettings};
 use crate::evaluator::Valuer;
 use crate::problem::Problem;
 use crate::{Error, Result};
@@ -39,10 +39,14 @@ impl Watcher for () {}
 /// Grows one search tree. It can be used again and again, and then allocates nothing.
 pub struct Traverser<'p, P: Problem> {
     problem: &'p P,
-    weight: f64,
+    pub(super) weight: f64,
     /// Whether a cheaper path to a developed node makes it undeveloped again.
     reopens: bool,
     cap: usize,
+    /// Left out, a node is developed by each of its moves.
+    pub(super) operators: Option<Operators<P>>,
+    /// Whether the move back to a node's parent is left out.
+    never_undoes: bool,
     pub(super) tree: Tree<P>,
     pub(super) frontier: Frontier,
     /// The counts since they were last taken. The path's measures are left to the caller.
@@ -59,12 +63,21 @@ impl<'p, P: Problem> Traverser<'p, P> {
             weight: settings.path_weight,
             reopens: settings.is_a_star(),
             cap: 0,
-            tree: Tree::new(),
+            operators: None,
+            never_undoes: false,
+            tree: Tree::new(!settings.no_path),
             frontier: Frontier::new(),
             effort: Effort::default(),
             children: Vec::new(),
             values: Vec::new(),
         }
+    }
+
+    /// Takes what an inspection found to hold for the whole graph. If that is wrong, the search
+    /// wastes work, but its paths are still paths.
+    pub(super) fn assume(&mut self, properties: &Properties<P>, may_drop_index: bool) {
+        self.never_undoes = !properties.undoing.is_empty();
+        self.tree.finds_duplicates = !(properties.is_tree_like() && may_drop_index);
     }
 
     /// Starts a new tree of at most `cap` nodes, and returns the value of `start`.
@@ -84,7 +97,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
         self.tree.add(self.tree.place_of(hash_of(start), start), start.clone(), 0, cost);
         self.effort = Effort { tree_size: 1, ..Effort::default() };
         let value = usable_value(self.problem, start, goal, valuer.value(self.problem, start, goal))?;
-        self.frontier.push(Rank::new(value, 0.0));
+        self.frontier.push(Rank::of(0.0, 0.0, value));
         watcher.node(value);
         Ok(value)
     }
@@ -122,9 +135,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
                 return Ok(Progress::Paused);
             }
             left -= 1;
-            self.children.clear();
-            let children = &mut self.children;
-            self.problem.successors(self.tree.state(node), goal, |_, child, cost| children.push((child, cost)));
+            self.generate(node, goal);
             if self.tree.size() > CACHED_NODES {
                 self.children.iter().for_each(|(child, _)| self.tree.index.warm(hash_of(child)));
             }
@@ -135,6 +146,20 @@ impl<'p, P: Problem> Traverser<'p, P> {
             if let Some(found) = self.develop(node, goal, valuer, watcher)? {
                 return Ok(Progress::Found(found));
             }
+        }
+    }
+
+    #[inline(always)]
+    fn generate(&mut self, node: NodeId, goal: &P::Goal) {
+        let Self { problem, tree, children, .. } = self;
+        let (state, parent) = (tree.state(node), || tree.state(tree.parent(node)));
+        children.clear();
+        match &self.operators {
+            None => problem.successors(state, goal, |_, child, cost| children.push((child, cost))),
+            Some(operators) => operators.develop(problem, [parent(), state], goal, children),
+        }
+        if self.never_undoes {
+            children.retain(|(child, _)| child != parent());
         }
     }
 
@@ -201,8 +226,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
         let mut found = None;
         for ((child, state), &value) in (first..).zip(fresh).zip(&self.values) {
             let value = usable_value(self.problem, state, goal, value)?;
-            let cost: f64 = self.tree.cost(child).into();
-            self.frontier.push(Rank::new(self.weight * cost + value, cost as f32));
+            self.frontier.push(Rank::of(self.weight, self.tree.cost(child).into(), value));
             watcher.node(value);
             if self.weight == 0.0 && found.is_none() && self.problem.is_goal(state, goal) {
                 found = Some(child);
@@ -214,7 +238,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
 
 /// The value by which `state` is ordered: 0 at the goal, and never NaN or infinite.
 #[inline(always)]
-pub(super) fn usable_value<P: Problem>(problem: &P, state: &P::State, goal: &P::Goal, value: f64) -> Result<f64> {
+pub fn usable_value<P: Problem>(problem: &P, state: &P::State, goal: &P::Goal, value: f64) -> Result<f64> {
     if problem.is_goal(state, goal) {
         Ok(0.0)
     } else if value.is_finite() {

@@ -13,8 +13,11 @@ pub(super) const MOST_NODES: usize = 2_000_000_000;
 /// A search tree.
 pub struct Tree<P: Problem> {
     states: Vec<P::State>,
-    /// The root is its own parent.
+    /// The root is its own parent. Empty if no path is wanted, and then the root stands for every parent.
     parents: Vec<NodeId>,
+    keeps_parents: bool,
+    /// If not, the index is left empty.
+    pub(super) finds_duplicates: bool,
     /// Empty unless the search is ordered by cost.
     costs: Vec<P::Cost>,
     /// The newest node of each state.
@@ -22,8 +25,15 @@ pub struct Tree<P: Problem> {
 }
 
 impl<P: Problem> Tree<P> {
-    pub(super) fn new() -> Self {
-        Self { states: Vec::new(), parents: Vec::new(), costs: Vec::new(), index: Index::default() }
+    pub(super) fn new(keeps_parents: bool) -> Self {
+        Self {
+            states: Vec::new(),
+            parents: Vec::new(),
+            keeps_parents,
+            finds_duplicates: true,
+            costs: Vec::new(),
+            index: Index::default(),
+        }
     }
 
     /// How many nodes there are.
@@ -41,7 +51,7 @@ impl<P: Problem> Tree<P> {
     /// The node from which `node` was developed. The root is its own parent.
     #[inline(always)]
     pub fn parent(&self, node: NodeId) -> NodeId {
-        self.parents[node as usize]
+        self.parents.get(node as usize).copied().unwrap_or(0)
     }
 
     /// The number of arcs from the root to `node`.
@@ -120,7 +130,7 @@ impl<P: Problem> Tree<P> {
     /// Fills an empty index.
     fn reindex(&mut self) {
         const BATCH: usize = 16;
-        for (batch, states) in self.states.chunks(BATCH).enumerate() {
+        for (batch, states) in self.states.chunks(BATCH).enumerate().filter(|_| self.finds_duplicates) {
             states.iter().for_each(|state| self.index.warm(hash_of(state)));
             for (node, state) in (batch * BATCH..).zip(states) {
                 self.index.set(self.place_of(hash_of(state), state), node as NodeId);
@@ -133,11 +143,15 @@ impl<P: Problem> Tree<P> {
     pub(super) fn add(&mut self, place: Place, state: P::State, parent: NodeId, cost: Option<P::Cost>) -> NodeId {
         let node = self.size() as NodeId;
         self.states.push(state);
-        self.parents.push(parent);
+        if self.keeps_parents {
+            self.parents.push(parent);
+        }
         if let Some(cost) = cost {
             self.costs.push(cost);
         }
-        self.index.set(place, node);
+        if self.finds_duplicates {
+            self.index.set(place, node);
+        }
         node
     }
 

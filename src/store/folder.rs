@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Frame, Manifest, RUN_FORMAT, SeriesInfo, TableName};
 use crate::document::{Document, decode, encode};
+use crate::search::Picture;
 use crate::{Error, Result, files};
 
 const MANIFEST: &str = "run.toml";
@@ -39,8 +40,11 @@ impl RunFolder {
             if let Some(difference) = earlier.manifest.difference(&manifest) {
                 return Err(refuse(format!("holds a different run: {difference}")));
             }
-            return Self { path: path.into(), manifest: Manifest { title: manifest.title, ..earlier.manifest } }
-                .described();
+            return Self {
+                path: path.into(),
+                manifest: Manifest { presentation: manifest.presentation, ..earlier.manifest },
+            }
+            .described();
         }
         let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
         if path.is_file() || fs::read_dir(path).is_ok_and(|entries| entries.flatten().any(is_visible)) {
@@ -134,18 +138,31 @@ impl Part {
         self.file("evaluators/seeds", "toml")
     }
 
+    /// Stores the picture of one of its searches.
+    pub fn write_picture(&self, picture: &Picture) -> Result<()> {
+        files::write(&self.file("pictures", "toml"), encode(picture)?.to_string())
+    }
+
+    /// The picture of one of its searches, if it has one.
+    pub fn picture(&self) -> Result<Option<Picture>> {
+        read_if_there(&self.file("pictures", "toml"))
+    }
+
     /// How its job ended, if it has.
     pub fn summary(&self) -> Result<Option<JobSummary>> {
-        let path = self.file("jobs", "toml");
-        if !path.exists() {
-            return Ok(None);
-        }
-        let document = Document::read(&path)?;
-        decode(document.table.clone()).map(Some).map_err(|error| document.locate(error))
+        read_if_there(&self.file("jobs", "toml"))
     }
 
     /// Marks its job as ended.
     pub fn end(&self, summary: &JobSummary) -> Result<()> {
         files::write(&self.file("jobs", "toml"), encode(summary)?.to_string())
     }
+}
+
+fn read_if_there<T: serde::de::DeserializeOwned>(path: &Path) -> Result<Option<T>> {
+    if !path.exists() {
+        return Ok(None);
+    }
+    let document = Document::read(path)?;
+    decode(document.table.clone()).map(Some).map_err(|error| document.locate(error))
 }

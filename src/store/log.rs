@@ -7,7 +7,7 @@ use super::table::{counts, numbers, write};
 use super::{Manifest, Part, SeriesInfo, TableName};
 use crate::Result;
 use crate::evaluator::Evaluator;
-use crate::learn::{Estimate, Measure, Record, Sink, StepEntry, TestEntry};
+use crate::learn::{Estimate, Measure, Record, Sink, StepEntry, TestEntry, Turn};
 
 /// When a job has logged this many searches, it keeps only every other one.
 const MOST_SEARCHES: usize = 1 << 19;
@@ -21,6 +21,7 @@ pub struct JobLog<'m> {
     searches_seen: u64,
     sample_every: u64,
     tests: Vec<TestRow>,
+    turns: Vec<Turn>,
 }
 
 struct StepRow {
@@ -79,6 +80,10 @@ impl Sink for JobLog<'_> {
         self.steps.push(StepRow { numbers, parameters: parameters_of(entry.evaluator) });
     }
 
+    fn turns(&mut self, turns: Vec<Turn>) {
+        self.turns = turns;
+    }
+
     fn test(&mut self, entry: &TestEntry) {
         let &TestEntry { test, mark, spent, seconds: learning_seconds, is_last, records } = entry;
         let row = |(instance, record): (usize, &Record)| TestRow {
@@ -105,6 +110,7 @@ impl<'m> JobLog<'m> {
             searches_seen: 0,
             sample_every: 1,
             tests: Vec::new(),
+            turns: Vec::new(),
         }
     }
 
@@ -116,6 +122,14 @@ impl<'m> JobLog<'m> {
             numbers("value", estimates.iter().map(|estimate| estimate.value)),
         ];
         write(&part.table(TableName::Estimates), &keys, estimates)?;
+        if self.manifest.has_sequence() {
+            let mut columns = vec![
+                counts("problem", (1..=self.turns.len()).map(|number| number as f64)),
+                Column::new("is_learning".into(), self.turns.iter().map(|turn| turn.is_learning).collect::<Vec<_>>()),
+            ];
+            columns.extend(record_columns(self.turns.iter().map(|turn| &turn.record)));
+            write(&part.table(TableName::Sequence), &keys, columns)?;
+        }
         write(&part.table(TableName::Steps), &keys, self.step_columns())?;
         write(&part.table(TableName::Searches), &keys, self.search_columns())?;
         write(&part.table(TableName::Tests), &keys, self.test_columns())

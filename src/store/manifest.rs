@@ -16,8 +16,8 @@ pub struct Manifest {
     pub version: u32,
     /// The release that began the run.
     pub heurlab: String,
-    /// The heading of its page.
-    pub title: String,
+    /// How it is shown.
+    pub presentation: super::Presentation,
     /// The problem's name.
     pub problem: String,
     /// The machine on which it began.
@@ -118,6 +118,11 @@ impl SeriesInfo {
 }
 
 impl Manifest {
+    /// Whether its methods learn while they solve a sequence of problems.
+    pub fn has_sequence(&self) -> bool {
+        self.settings.contains_key("sequence")
+    }
+
     /// The first way in which `other` is a different run.
     pub(super) fn difference(&self, other: &Self) -> Option<String> {
         let starts = |manifest: &Self| manifest.series.iter().map(|s| s.start_digest.clone()).collect::<Vec<_>>();

@@ -23,12 +23,14 @@ pub enum TableName {
     Tests,
     /// Each final evaluator's values of states whose true distances are known.
     Estimates,
+    /// Each problem of a sequence, if the experiment has one.
+    Sequence,
 }
 
 impl TableName {
     /// The folder's name.
     pub fn name(self) -> &'static str {
-        ["steps", "searches", "tests", "estimates"][self as usize]
+        ["steps", "searches", "tests", "estimates", "sequence"][self as usize]
     }
 }
 

@@ -117,12 +117,21 @@ impl Desk {
 
     /// Runs heurlab. The line is split at spaces, except within single quotes.
     pub fn run(&self, line: &str) -> Reply {
+        self.run_typing(line, "")
+    }
+
+    pub fn run_typing(&self, line: &str, typed: &str) -> Reply {
+        let input = std::fs::File::open(self.write(".typed", typed).path(".typed")).unwrap();
         let words = line.split('\'').enumerate().flat_map(|(place, piece)| match place % 2 {
             0 => piece.split_whitespace().collect(),
             _ => vec![piece],
         });
-        let output =
-            Command::new(env!("CARGO_BIN_EXE_heurlab")).args(words).current_dir(self.0.path()).output().unwrap();
+        let output = Command::new(env!("CARGO_BIN_EXE_heurlab"))
+            .args(words)
+            .stdin(input)
+            .current_dir(self.0.path())
+            .output()
+            .unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Reply { code: output.status.code().unwrap(), out, err }
     }

@@ -136,7 +136,11 @@ fn every_ready_experiment_runs() {
         let (desk, name) = (Desk::new(), path.file_stem().unwrap().to_str().unwrap());
         assert_eq!(desk.run(&format!("new {name}")).code, 0);
         assert_eq!(desk.read(&format!("{name}.toml")), std::fs::read_to_string(&path).unwrap());
-        assert!(!desk.json(&format!("run {name}.toml --set seeds=1 --set budget.developments=2000")).is_empty());
+        assert!(
+            !desk
+                .json(&format!("run {name}.toml --set seeds=1 --set marks=[] --set budget.developments=2000"))
+                .is_empty()
+        );
         assert!(desk.read(&format!("reports/{name}/index.html")).contains("<table"));
     }
 }

@@ -40,6 +40,10 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
 }
 
 impl<P: Problem> Valuer<P> for NetworkValuer<'_, P> {
+    fn aims_at_any_goal(&self) -> bool {
+        false
+    }
+
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64 {
         // Forgetting the last search makes each one's values independent of what came before.
         self.recent.clear();

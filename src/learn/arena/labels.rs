@@ -39,30 +39,46 @@ impl<'a, P: Problem> Labeller<'a, P> {
         })
     }
 
-    pub fn harvest(&mut self, instance: &Instance<P>) -> Result<Harvest> {
+    /// The samples, and the state at which the searches ended unless they failed.
+    pub fn harvest(&mut self, instance: &Instance<P>) -> Result<(Harvest, Option<P::State>)> {
         let mut harvest = Harvest::default();
-        match *self.labelling {
+        let end = match *self.labelling {
             Labelling::Depths { samples } => self.depths(instance, samples, &mut harvest)?,
             Labelling::BackedUp { developments, chain, .. } => {
-                let mut start = Some(instance.start.clone());
-                for _ in 0..chain {
-                    let Some(state) = start.take() else { break };
-                    match self.backed_up(&state, &instance.goal, developments, &mut harvest) {
-                        Ok(next) => start = next.filter(|next| !self.arena.is_held_out(next)),
-                        Err(cause @ Error::NotFinite { .. }) => {
-                            harvest.records.push(Record::failed(cause, self.traverser.effort().developed));
-                        }
-                        Err(other) => return Err(other),
-                    }
+                self.chain(instance, developments, chain, &mut harvest)?
+            }
+        };
+        Ok((harvest, end))
+    }
+
+    fn chain(
+        &mut self,
+        instance: &Instance<P>,
+        developments: u64,
+        trees: u64,
+        harvest: &mut Harvest,
+    ) -> Result<Option<P::State>> {
+        let mut state = instance.start.clone();
+        for _ in 0..trees {
+            let ending;
+            (ending, state) = match self.backed_up(&state, &instance.goal, developments, harvest) {
+                Err(cause @ Error::NotFinite { .. }) => {
+                    harvest.records.push(Record::failed(cause, self.traverser.effort().developed));
+                    return Ok(None);
                 }
+                end => end?,
+            };
+            if ending != Ending::Resigned || self.arena.is_held_out(&state) {
+                break;
             }
         }
-        Ok(harvest)
+        Ok(Some(state))
     }
 
     /// Labels each node with its depth, and reads it with the root as the goal.
-    fn depths(&mut self, instance: &Instance<P>, samples: usize, harvest: &mut Harvest) -> Result<()> {
-        let record = self.arena.record(&mut self.searcher, instance, &mut *self.valuer, &mut *self.yardstick)?;
+    fn depths(&mut self, instance: &Instance<P>, samples: usize, harvest: &mut Harvest) -> Result<Option<P::State>> {
+        let (record, outcome) =
+            self.arena.attempt(&mut self.searcher, instance, &mut *self.valuer, &mut *self.yardstick)?;
         if record.failure.is_none() && record.effort.developed > 0 {
             let (problem, tree) = (self.arena.problem, self.searcher.tree());
             let root = problem.goal_at(tree.state(0), &instance.goal);
@@ -77,17 +93,17 @@ impl<'a, P: Problem> Labeller<'a, P> {
             harvest.end_group();
         }
         harvest.records.push(record);
-        Ok(())
+        Ok(outcome.map(|outcome| outcome.state))
     }
 
-    /// Labels each developed node of one small tree, and returns where the next should start.
+    /// Labels each developed node of one small tree, and returns how and where it ended.
     fn backed_up(
         &mut self,
         start: &P::State,
         goal: &P::Goal,
         developments: u64,
         harvest: &mut Harvest,
-    ) -> Result<Option<P::State>> {
+    ) -> Result<(Ending, P::State)> {
         let Self { traverser, backup, valuer, .. } = self;
         backup.clear();
         let start_value = traverser.begin(start, goal, usize::MAX, &mut **valuer, backup)?;
@@ -104,6 +120,6 @@ impl<'a, P: Problem> Labeller<'a, P> {
         harvest.end_group();
         let effort = Effort { path_length: tree.depth(end), cost: backup.cost_to(end), ..traverser.effort() };
         harvest.records.push(Record { start_value, ..Record::new(ending, effort) });
-        Ok((ending == Ending::Resigned).then(|| tree.state(end).clone()))
+        Ok((ending, tree.state(end).clone()))
     }
 }

@@ -3,22 +3,28 @@
 mod estimates;
 mod labels;
 mod problem;
+mod sequence;
 mod workout;
 
 use std::ops::Range;
 
 pub use estimates::Estimate;
 pub use problem::{ProblemArena, TestSet};
+pub use sequence::{Sequence, Turn};
 
 use super::{Harvest, Labelling, Merit, Record};
 use crate::Result;
 use crate::evaluator::{Evaluator, Purpose};
 use crate::random::Streams;
+use crate::search::Picture;
 
 /// A problem with its searches and its tests, shared by all the jobs of an experiment.
-pub trait Arena: Sync {
+pub trait Arena: Send + Sync {
     /// The problem and goal.
     fn purpose(&self) -> &Purpose<'_>;
+
+    /// Refuses an evaluator, or a figure of merit, that its searches cannot use.
+    fn check(&self, evaluator: &Evaluator, merit: Option<&Merit>) -> Result<()>;
 
     /// The training searches of one job, whose starts come from `streams`.
     fn workout(&self, streams: Streams) -> Box<dyn Workout + '_>;
@@ -31,16 +37,34 @@ pub trait Arena: Sync {
 
     /// The values of some states whose true distances are known.
     fn estimates(&self, evaluator: &Evaluator) -> Result<Vec<Estimate>>;
+
+    /// The search of the first test instance, if there is one to draw.
+    fn picture(&self, evaluator: &Evaluator) -> Option<Picture>;
 }
 
 /// Training searches from numbered starts. A number always means the same start.
 pub trait Workout {
     /// Searches from each start with each evaluator. The records go evaluator by evaluator.
-    fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>) -> Result<Vec<Record>>;
+    fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, needs_optimal: bool) -> Result<Vec<Record>>;
 
     /// Searches from each start, and labels what was found.
     fn harvest(&mut self, evaluator: &Evaluator, labelling: &Labelling, starts: Range<u64>) -> Result<Vec<Harvest>>;
 
     /// The most developments that one trial can make.
     fn longest_search(&self) -> u64;
+
+    /// Whether the starts are the successive positions in a [`Sequence`] of problems.
+    fn is_sequence(&self) -> bool {
+        false
+    }
+
+    /// Whether the starts have run out. Searching is then an error.
+    fn is_over(&self) -> bool {
+        false
+    }
+
+    /// Solves what is left of a sequence, and gives all its problems.
+    fn solve_rest(&mut self, _evaluator: &Evaluator) -> Result<Vec<Turn>> {
+        Ok(Vec::new())
+    }
 }

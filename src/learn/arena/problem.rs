@@ -5,13 +5,15 @@ use std::sync::OnceLock;
 use foldhash::HashSet;
 
 use super::estimates::{Estimate, Landmarks};
+use super::sequence::SequenceWorkout;
 use super::workout::ProblemWorkout;
-use super::{Arena, Workout};
+use super::{Arena, Sequence, Workout};
+use crate::error::require;
 use crate::evaluator::{Evaluator, Formula, Purpose, Valuer};
 use crate::learn::{Merit, Record};
 use crate::problem::{Instance, Problem};
 use crate::random::{Stream, Streams};
-use crate::search::{SearchSettings, Searcher, search_each};
+use crate::search::{Outcome, Picture, SearchSettings, Searcher, optimal_costs, search_each};
 use crate::{Error, Result};
 
 /// The instances on which the best seed is chosen.
@@ -23,6 +25,8 @@ const REDRAWS: usize = 50;
 pub struct TestSet<P: Problem> {
     /// The instances.
     pub instances: Vec<Instance<P>>,
+    /// The optimal cost of each, or NaN.
+    pub optimal: Vec<f64>,
     /// The search.
     pub search: SearchSettings,
 }
@@ -41,6 +45,7 @@ pub struct ProblemArena<'p, P: Problem> {
     purpose: Purpose<'p>,
     pub(super) search: SearchSettings,
     tests: Vec<TestSet<P>>,
+    sequence: Option<Sequence>,
     held_out: HashSet<P::State>,
     /// If there are any, training starts are drawn from these.
     pub(super) training: Vec<Instance<P>>,
@@ -52,7 +57,9 @@ pub struct ProblemArena<'p, P: Problem> {
 impl<'p, P: Problem> ProblemArena<'p, P> {
     /// An arena whose training starts are random.
     pub fn new(problem: &'p P, search: SearchSettings, tests: Vec<TestSet<P>>) -> Result<Self> {
-        search.check()?;
+        Searcher::new(problem, &search).map_err(|error| error.within("search"))?;
+        // Practice belongs to a finished evaluator. Each trial would need its own.
+        let search = SearchSettings { operators: None, macros: 0, ..search };
         let held_out = tests.iter().flat_map(|test| &test.instances).map(|instance| instance.start.clone());
         Ok(Self {
             problem,
@@ -60,6 +67,7 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
             search,
             held_out: held_out.collect(),
             tests,
+            sequence: None,
             training: Vec::new(),
             yardstick: Formula::parse(&problem.profile().admissible, problem.profile())?.into(),
             landmarks: OnceLock::new(),
@@ -74,6 +82,18 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
         }
         self.training = instances;
         Ok(self)
+    }
+
+    /// Has each method learn while it solves a sequence of problems.
+    #[must_use]
+    pub fn solving(self, sequence: Option<Sequence>) -> Self {
+        Self { sequence, ..self }
+    }
+
+    /// Gives each evaluator's records the optimal costs of `instances`.
+    pub(super) fn add_optimal(&self, records: &mut [Record], instances: &[Instance<P>]) -> Result<()> {
+        set_optimal(records, &optimal_costs(self.problem, instances)?);
+        Ok(())
     }
 
     pub(super) fn is_held_out(&self, state: &P::State) -> bool {
@@ -101,26 +121,26 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
             let (evaluator, instance) = (task / instances.len(), &instances[task % instances.len()]);
             valuer.take_if(|(made_for, _)| *made_for != evaluator);
             let (_, valuer) = valuer.get_or_insert_with(|| (evaluator, evaluators[evaluator].valuer()));
-            self.record(searcher, instance, &mut **valuer, &mut **yardstick)
+            self.attempt(searcher, instance, &mut **valuer, &mut **yardstick).map(|(record, _)| record)
         });
         records?.into_iter().collect()
     }
 
     /// One search. A value that is not finite makes it a failed one.
-    pub(super) fn record(
+    pub(super) fn attempt(
         &self,
         searcher: &mut Searcher<P>,
         instance: &Instance<P>,
         valuer: &mut dyn Valuer<P>,
         yardstick: &mut dyn Valuer<P>,
-    ) -> Result<Record> {
+    ) -> Result<(Record, Option<Outcome<P>>)> {
         match searcher.solve(instance, valuer) {
             Ok(outcome) => {
                 let [before, after] =
                     [&instance.start, &outcome.state].map(|state| yardstick.value(self.problem, state, &instance.goal));
-                Ok(Record { advance: before - after, ..Record::of(&outcome) })
+                Ok((Record { advance: before - after, ..Record::of(&outcome) }, Some(outcome)))
             }
-            Err(cause @ Error::NotFinite { .. }) => Ok(Record::failed(cause, searcher.developed())),
+            Err(cause @ Error::NotFinite { .. }) => Ok((Record::failed(cause, searcher.developed()), None)),
             Err(other) => Err(other),
         }
     }
@@ -130,25 +150,67 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
     }
 }
 
+fn set_optimal(records: &mut [Record], costs: &[f64]) {
+    for records in records.chunks_mut(costs.len().max(1)) {
+        records.iter_mut().zip(costs).for_each(|(record, &cost)| record.optimal = cost);
+        Record::rank(records);
+    }
+}
+
 impl<P: Problem> Arena for ProblemArena<'_, P> {
     fn purpose(&self) -> &Purpose<'_> {
         &self.purpose
     }
 
+    fn check(&self, evaluator: &Evaluator, merit: Option<&Merit>) -> Result<()> {
+        for search in self.tests.iter().map(|test| &test.search).chain([&self.search]).filter(|search| search.both_ends)
+        {
+            Searcher::new(self.problem, search)?.check_valuer(&*evaluator.valuer()).map_err(Error::without_key)?;
+        }
+        let needs_path = |name: &str| ["penetrance", "path_length", "cost", "path_efficiency"].contains(&name);
+        let lacks_path =
+            self.search.no_path && merit.is_some_and(|merit| merit.measures().any(|measure| needs_path(measure.name)));
+        require(!lacks_path, "merit", "the search stores no path; use a measure such as `developed`")
+    }
+
     fn workout(&self, streams: Streams) -> Box<dyn Workout + '_> {
-        Box::new(ProblemWorkout { arena: self, streams })
+        let Some(Sequence { problems, learn_on }) = self.sequence else {
+            return Box::new(ProblemWorkout { arena: self, streams });
+        };
+        let shared = ProblemWorkout { arena: self, streams: streams.shared() };
+        Box::new(SequenceWorkout::new(
+            self,
+            learn_on,
+            (0..problems as u64).map(|index| shared.start(index, 0.0)).collect(),
+        ))
     }
 
     fn test(&self, evaluator: &Evaluator) -> Result<Vec<Vec<Record>>> {
-        self.tests
-            .iter()
-            .map(|test| self.records(std::slice::from_ref(evaluator), &test.instances, &test.search))
-            .collect()
+        let test = |test: &TestSet<P>| {
+            let mut records = self.records(std::slice::from_ref(evaluator), &test.instances, &test.search)?;
+            set_optimal(&mut records, &test.optimal);
+            Ok(records)
+        };
+        self.tests.iter().map(test).collect()
+    }
+
+    fn picture(&self, evaluator: &Evaluator) -> Option<Picture> {
+        let (TestSet { instances, search, .. }, mut valuer) = (self.tests.first()?, evaluator.valuer());
+        let instance = instances.first()?;
+        let outcomes = search_each(
+            self.problem,
+            search,
+            &instance.start,
+            1,
+            || Searcher::new(self.problem, search),
+            |searcher, _| searcher.solve(instance, &mut *evaluator.valuer()),
+        );
+        Picture::new(self.problem, instance, search, &mut *valuer, &outcomes.ok()?.pop()?.ok()?).ok()
     }
 
     fn validate(&self, evaluator: &Evaluator, merit: &Merit) -> Result<f64> {
-        let mut workout = self.workout(Streams::new(0, "the choice of the best seed"));
-        let records = workout.trials(std::slice::from_ref(evaluator), 0..VALIDATION)?;
+        let mut workout = ProblemWorkout { arena: self, streams: Streams::new(0, "the choice of the best seed") };
+        let records = workout.trials(std::slice::from_ref(evaluator), 0..VALIDATION, merit.needs_optimal())?;
         Ok(merit.score(&records, self.longest_search()).iter().sum::<f64>() / records.len() as f64)
     }
 

@@ -21,7 +21,7 @@ pub(super) struct ProblemWorkout<'a, P: Problem> {
 
 impl<P: Problem> ProblemWorkout<'_, P> {
     /// Start number `index`. With a chance of `walks`, it is a random walk from the goal.
-    fn start(&self, index: u64, walks: f64) -> Instance<P> {
+    pub fn start(&self, index: u64, walks: f64) -> Instance<P> {
         let problem = self.arena.problem;
         let stream = &mut self.streams.stream("start", index);
         if walks > 0.0 && stream.random_bool(walks) {
@@ -36,9 +36,13 @@ impl<P: Problem> ProblemWorkout<'_, P> {
 }
 
 impl<P: Problem> Workout for ProblemWorkout<'_, P> {
-    fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>) -> Result<Vec<Record>> {
+    fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, needs_optimal: bool) -> Result<Vec<Record>> {
         let instances: Vec<_> = starts.map(|index| self.start(index, 0.0)).collect();
-        self.arena.records(evaluators, &instances, &self.arena.search)
+        let mut records = self.arena.records(evaluators, &instances, &self.arena.search)?;
+        if needs_optimal {
+            self.arena.add_optimal(&mut records, &instances)?;
+        }
+        Ok(records)
     }
 
     fn harvest(&mut self, evaluator: &Evaluator, labelling: &Labelling, starts: Range<u64>) -> Result<Vec<Harvest>> {
@@ -48,7 +52,7 @@ impl<P: Problem> Workout for ProblemWorkout<'_, P> {
         let prepare = || Labeller::new(arena, evaluator, labelling, &search);
         let harvests =
             search_each(arena.problem, &search, &sample, starts.clone().count(), prepare, |labeller, task| {
-                labeller.harvest(&self.start(starts.start + task as u64, labelling.walks()))
+                labeller.harvest(&self.start(starts.start + task as u64, labelling.walks())).map(|(harvest, _)| harvest)
             });
         harvests?.into_iter().collect()
     }

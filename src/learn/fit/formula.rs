@@ -18,17 +18,28 @@ pub(super) struct FormulaFit {
     current: Formula,
     fitting: Fitting,
     reaper: Reaper,
+    /// The newest first.
     pool: VecDeque<Harvest>,
+    /// The samples in the last fit, and those that have come since.
+    fitted: usize,
+    unfitted: usize,
 }
 
 impl FormulaFit {
     pub fn new(start: &Formula, labelling: Labelling, fitting: Fitting) -> Self {
         let reaper = Reaper::new(labelling, fitting.pool as u64 / 2);
-        Self { start: start.clone(), current: start.clone(), fitting, reaper, pool: VecDeque::new() }
+        Self {
+            start: start.clone(),
+            current: start.clone(),
+            fitting,
+            reaper,
+            pool: VecDeque::new(),
+            fitted: 0,
+            unfitted: 0,
+        }
     }
 
-    fn pooled_with(&mut self, newest: Harvest) -> Harvest {
-        self.pool.push_front(newest);
+    fn pooled(&mut self) -> Harvest {
         let mut samples = Harvest::default();
         let mut kept = 0;
         while kept < self.pool.len() && (kept == 0 || samples.labels.len() < self.fitting.pool) {
@@ -43,7 +54,14 @@ impl FormulaFit {
 impl Learner for FormulaFit {
     fn step(&mut self, meter: &mut Meter, _: &mut Stream) -> Result<Adjustment> {
         let newest = self.reaper.reap(&self.evaluator(), 0.3, meter)?;
-        let samples = self.pooled_with(newest);
+        self.unfitted += newest.labels.len();
+        self.pool.push_front(newest);
+        // A few new samples would hardly move the fit, and it would cost as much as ever.
+        if self.unfitted == 0 || (self.fitting.pool > 0 && 10 * self.unfitted < self.fitted) {
+            return Ok(Adjustment { merit: f64::NAN, error: f64::NAN });
+        }
+        let samples = self.pooled();
+        (self.fitted, self.unfitted) = (samples.labels.len(), 0);
         // The default penalty is a prior, which counts for less as the samples grow.
         let penalty = Penalty::Squares(self.fitting.penalty.unwrap_or(10.0 / samples.labels.len() as f64));
         let fit = Fit { start: &self.start, samples: &samples, fitting: self.fitting, penalty };

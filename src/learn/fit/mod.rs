@@ -34,7 +34,8 @@ impl Reaper {
     /// Samples worth about `share` of all the developments that it has spent so far.
     fn reap(&mut self, evaluator: &Evaluator, share: f64, meter: &mut Meter) -> Result<Harvest> {
         let usual = (self.spent as f64 / self.starts.max(1) as f64).max(1.0);
-        let affordable = meter.left() / self.labelling.longest(meter.longest_search()) as f64;
+        let share = if meter.workout.is_sequence() { 0.0 } else { share };
+        let affordable = meter.left() / (self.labelling.longest(meter.longest_search()) as f64).min(4.0 * usual);
         let count = ((self.spent as f64 * share / usual).min(affordable) as usize).max(1);
         let most = self.largest_step as usize;
         let (count, labelling) = match self.labelling {

@@ -28,6 +28,11 @@ impl Merit {
         self.formula.whole_features().iter().map(|&place| &Measure::ALL[place])
     }
 
+    /// Whether it needs each start's optimal cost.
+    pub fn needs_optimal(&self) -> bool {
+        self.measures().any(Measure::needs_optimal)
+    }
+
     /// 1 if more is better, and otherwise -1.
     pub fn sign(&self) -> f64 {
         if self.minimise { -1.0 } else { 1.0 }
@@ -44,7 +49,7 @@ impl Merit {
             numbers.clear();
             numbers.extend(self.measures().map(|measure| {
                 let value = (measure.of)(record);
-                if !measure.is_cost || record.is_solved() {
+                if !measure.is_cost || measure.is_of_estimate() || record.is_solved() {
                     return value;
                 }
                 let each_development = value / record.effort.developed.max(1) as f64;

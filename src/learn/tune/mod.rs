@@ -112,7 +112,7 @@ impl Objective for Searches<'_, '_> {
     fn compare(&mut self, points: &[Vec<f64>], instances: Range<u64>) -> Result<Array2<f64>> {
         let evaluators: Vec<Evaluator> = points.iter().map(|point| self.formula.at(point).into()).collect();
         let columns = instances.clone().count();
-        let records = self.meter.trials(&evaluators, instances)?;
+        let records = self.meter.trials(&evaluators, instances, self.merit.needs_optimal())?;
         let merits = self.merit.score(&records, self.meter.longest_search());
         for merit in merits.iter().filter(|merit| !merit.is_nan()) {
             self.total += merit;

@@ -70,6 +70,13 @@ impl<const CELLS: usize, const WORDS: usize> Board<CELLS, WORDS> {
         0
     }
 
+    /// The board with only those bits that are set in `mask`.
+    #[inline(always)]
+    pub(super) fn masked(mut self, mask: &Self) -> Self {
+        self.0.iter_mut().zip(&mask.0).for_each(|(word, mask)| *word &= mask);
+        self
+    }
+
     /// The board after the tile in `from` slides into the `blank` cell.
     #[inline(always)]
     pub(super) fn slide(mut self, from: usize, blank: usize) -> Self {

@@ -1,6 +1,7 @@
 //! The features of a board.
 
 use super::frame::Frame;
+use super::goal::ANY;
 use super::{Board, Goal, Tiles};
 use crate::problem::Feature;
 
@@ -106,7 +107,7 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
         let mut members = 0;
         board.each_cell(self.frame.cells(), |cell, tile| {
             let owner = goal.board.tile(cell);
-            let owner_is_in_its_home = board.tile(goal.home[tile].into()) == owner;
+            let owner_is_in_its_home = board.tile(usize::from(goal.home[tile]).min(CELLS - 1)) == owner;
             members += u32::from((goal.distance[cell][tile] == 1) & (owner != 0) & owner_is_in_its_home);
         });
         members / 2
@@ -120,10 +121,10 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
             let tiles = || ring.iter().map(|&cell| board.tile(cell)).filter(|&tile| tile != 0);
             let mut previous = tiles().next_back().unwrap_or(0);
             for tile in tiles() {
-                breaks += u32::from(usize::from(goal.successor[previous]) != tile);
+                breaks += u32::from(![ANY, tile as u8].contains(&goal.successor[previous]));
                 previous = tile;
             }
         }
-        2 * breaks + u32::from(board.blank() != usize::from(goal.home[0]))
+        2 * breaks + u32::from(![ANY, board.blank() as u8].contains(&goal.home[0]))
     }
 }

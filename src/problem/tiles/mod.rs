@@ -13,7 +13,7 @@ use rand::seq::SliceRandom;
 pub use board::Board;
 use frame::Frame;
 pub use goal::Goal;
-use goal::{NAMED_GOALS, named_goal};
+use goal::{ANY, NAMED_GOALS, named_goal};
 
 use super::instances::{filled_lines, parse_lines};
 use super::{FactChanges, Instance, LineError, Problem, Profile, UntunedFormula, WithProblem};
@@ -63,7 +63,7 @@ pub(super) fn with_size<W: WithProblem>(size: &str, goal: Option<&str>, work: W)
 }
 
 impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
-    /// A puzzle whose `goal` is `blank-last`, `blank-first`, `spiral` or a board.
+    /// A puzzle whose `goal` is `blank-last`, `blank-first`, `spiral`, or a board in which `*` is any tile.
     pub fn new(rows: usize, columns: usize, goal: &str) -> Result<Self> {
         let frame = Frame::new(rows, columns, CELLS).map_err(|why| Error::setting("problem", why))?;
         let goal = parse_goal(&frame, goal).map_err(|why| Error::setting("goal", why))?;
@@ -89,11 +89,11 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
 
 fn parse_goal<const CELLS: usize, const WORDS: usize>(frame: &Frame, text: &str) -> Result<Goal<CELLS, WORDS>, String> {
     let tiles = if text.contains(|c: char| c.is_ascii_digit()) {
-        text::parse_tiles(frame, text::words(text))?
+        text::parse_pattern(frame, text)?
     } else {
         named_goal(frame, &text.trim().to_lowercase()).ok_or_else(|| unknown("goal", text, NAMED_GOALS))?
     };
-    Ok(Goal::new(frame, &tiles))
+    Ok(Goal::new(frame, tiles))
 }
 
 fn profile(frame: &Frame) -> Profile {
@@ -109,6 +109,8 @@ fn profile(frame: &Frame) -> Profile {
         },
         experiment_tree: if cells <= 16 { 500 } else { 4 * cells * cells },
         longest_walk: cells * (frame.rows + frame.columns) / 2,
+        is_symmetric: true,
+        board_columns: Some(frame.columns),
         ..Profile::new(name, features::list(frame), cells * cells)
     }
 }
@@ -128,16 +130,18 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     fn goal_at(&self, board: &Self::State, _: &Self::Goal) -> Self::Goal {
-        Goal::new(&self.frame, &self.tiles(board))
+        Goal::new(&self.frame, self.tiles(board))
     }
 
     #[inline]
     fn is_goal(&self, board: &Self::State, goal: &Self::Goal) -> bool {
-        *board == goal.board
+        board.masked(&goal.mask) == goal.board
     }
 
-    fn goal_state(&self, goal: &Self::Goal, _: &mut Stream) -> Self::State {
-        goal.board
+    fn goal_state(&self, goal: &Self::Goal, stream: &mut Stream) -> Self::State {
+        let mut free = goal.free_tiles();
+        free.shuffle(stream);
+        Board::pack(goal.filled_with(&free))
     }
 
     #[inline]
@@ -149,7 +153,7 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     fn random_instance(&self, stream: &mut Stream) -> Instance<Self> {
-        let mut tiles = self.tiles(&self.goal.board);
+        let mut tiles = self.goal.filled_with(&self.goal.free_tiles());
         loop {
             tiles.shuffle(stream);
             let board = Board::pack(tiles.iter().copied());
@@ -160,7 +164,7 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     fn is_cut_off(&self, board: &Self::State, goal: &Self::Goal) -> bool {
-        self.frame.half(&self.tiles(board)) != goal.half
+        !goal.halves[usize::from(self.frame.half(&self.tiles(board)))]
     }
 
     fn hint_for_unreachable(&self, starts: &[&Self::State]) -> Option<String> {
@@ -218,7 +222,11 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     fn show_goal(&self, goal: &Self::Goal) -> String {
-        self.show_state(&goal.board)
+        goal.pattern
+            .iter()
+            .map(|&tile| if tile == ANY { "*".into() } else { tile.to_string() })
+            .collect::<Vec<_>>()
+            .join(" ")
     }
 
     fn show_move(&self, slide: Slide) -> String {

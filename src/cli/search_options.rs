@@ -1,0 +1,87 @@
+//! The options that set up a search.
+
+use super::options::count;
+use crate::Result;
+use crate::document::decode;
+use crate::search::{Commit, SearchSettings};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Search")]
+pub(super) struct SearchOptions {
+    /// The search
+    #[arg(long, value_name = "NAME", default_value = "best-first")]
+    search: String,
+    /// Nodes are ordered by W × cost so far + value: 0 is the Graph Traverser, and 1 is A*
+    #[arg(long, value_name = "W", default_value_t = 0.0, allow_negative_numbers = true)]
+    path_weight: f64,
+    /// The most nodes stored [default: 20 million, or what fits in 1 GiB]
+    #[arg(long, value_name = "N", value_parser = count)]
+    tree: Option<u64>,
+    /// When the tree is full, commit N steps and keep that subtree, or `all` and start afresh
+    #[arg(long, value_name = "N|all")]
+    commit: Option<Commit>,
+    /// When the tree is full, drop its least promising branches
+    #[arg(long)]
+    prune: bool,
+    /// The most developments [default: with --commit or --prune, 200 times the tree]
+    #[arg(long, value_name = "N", value_parser = count)]
+    resign: Option<u64>,
+    /// The most partial searches
+    #[arg(long, value_name = "N", value_parser = count)]
+    most_partials: Option<u64>,
+    /// Find only a state that meets the goal, and store no path
+    #[arg(long)]
+    no_path: bool,
+    /// Grow a tree from the goal as well
+    #[arg(long)]
+    pub both_ends: bool,
+    /// Inspect a small tree first, and use what it shows
+    #[arg(long)]
+    inspect: bool,
+    /// Develop each node by its N most promising moves only
+    #[arg(long, value_name = "N")]
+    operators: Option<usize>,
+    /// Also develop each node by N macro-operators
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    macros: usize,
+    /// The earlier searches from which those two are learned [default: 500]
+    #[arg(long, value_name = "N", value_parser = count)]
+    practice: Option<u64>,
+}
+
+impl SearchOptions {
+    pub fn settings(&self) -> Result<SearchSettings> {
+        let &Self {
+            path_weight,
+            commit,
+            prune,
+            resign,
+            most_partials,
+            no_path,
+            both_ends,
+            inspect,
+            operators,
+            macros,
+            practice,
+            ..
+        } = self;
+        let name = decode(self.search.to_lowercase()).map_err(|error| error.within("search"))?;
+        let tree = self.tree.map(|tree| tree as usize);
+        Ok(SearchSettings {
+            name,
+            path_weight,
+            tree,
+            commit,
+            prune,
+            resign,
+            most_partials,
+            no_path,
+            both_ends,
+            inspect,
+            operators,
+            macros,
+            practice,
+            advice: None,
+        })
+    }
+}

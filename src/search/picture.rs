@@ -1,0 +1,67 @@
+//! A search as plain data, to be drawn.
+
+use serde::{Deserialize, Serialize};
+
+use super::{NodeId, Outcome, Progress, SearchSettings, Traverser, states_along};
+use crate::Result;
+use crate::evaluator::Valuer;
+use crate::problem::{Instance, Problem};
+
+/// The most nodes, and the most moves, in a picture.
+const LARGEST: usize = 2000;
+
+/// The first tree of a search, and the whole of its path.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Picture {
+    /// Each node's parent. The root is its own.
+    pub parents: Vec<NodeId>,
+    /// The node that meets the goal, or else the best undeveloped one.
+    pub end: NodeId,
+    /// The developments in the tree.
+    pub developed: u64,
+    /// How the whole search ended.
+    pub outcome: String,
+    /// Its moves' names.
+    pub moves: Vec<String>,
+    /// Its start, and the state after each move.
+    pub states: Vec<String>,
+    /// If a state's words are the cells of a board: how many make a row.
+    pub columns: Option<usize>,
+}
+
+impl Picture {
+    /// The picture of a search that gave `outcome`. Its tree is grown again, with single moves
+    /// from the start, as far as the cap or as much as can be drawn.
+    pub fn new<P: Problem>(
+        problem: &P,
+        instance: &Instance<P>,
+        settings: &SearchSettings,
+        valuer: &mut dyn Valuer<P>,
+        outcome: &Outcome<P>,
+    ) -> Result<Self> {
+        let mut traverser = Traverser::new(problem, &SearchSettings::weighted(settings.path_weight));
+        traverser.begin(
+            &instance.start,
+            &instance.goal,
+            settings.tree.unwrap_or(LARGEST).min(LARGEST),
+            valuer,
+            &mut (),
+        )?;
+        let end = match traverser.advance(settings.resign.unwrap_or(u64::MAX), &instance.goal, valuer, &mut ())? {
+            Progress::Found(node) => node,
+            _ => traverser.best().unwrap_or(0),
+        };
+        let moves = &outcome.moves[..outcome.moves.len().min(LARGEST)];
+        let shortened =
+            if moves.len() < outcome.moves.len() { format!(", the first {LARGEST} moves") } else { String::new() };
+        Ok(Self {
+            parents: (0..traverser.tree.size()).map(|node| traverser.tree.parent(node as NodeId)).collect(),
+            end,
+            developed: traverser.effort.developed,
+            outcome: format!("{}{shortened}", outcome.ending.name()),
+            moves: moves.iter().map(|&name| problem.show_move(name)).collect(),
+            states: states_along(problem, instance, moves).map(|state| problem.show_state(&state)).collect(),
+            columns: problem.profile().board_columns,
+        })
+    }
+}
