@@ -96,8 +96,8 @@ impl Layer {
 pub(super) struct Axis {
     pub title: String,
     pub spacing: Spacing,
-    /// A value that it must hold, so that several charts share a scale.
-    pub reach: Option<f64>,
+    /// Values that it must hold, so that several charts share a scale.
+    pub reach: Vec<f64>,
 }
 
 pub(super) enum Spacing {
@@ -112,7 +112,7 @@ pub(super) enum Spacing {
 
 impl Axis {
     pub fn linear(title: impl Into<String>) -> Self {
-        Self { title: title.into(), spacing: Spacing::Linear, reach: None }
+        Self { title: title.into(), spacing: Spacing::Linear, reach: Vec::new() }
     }
 
     pub fn log(title: impl Into<String>) -> Self {
@@ -121,7 +121,7 @@ impl Axis {
 
     /// Lays the axis out to hold `values`.
     pub fn ruler(&self, values: impl Iterator<Item = f64>) -> Ruler {
-        let values: Vec<f64> = values.chain(self.reach).filter(|value| value.abs() < 1e300).collect();
+        let values: Vec<f64> = values.chain(self.reach.iter().copied()).filter(|value| value.abs() < 1e300).collect();
         let ends = |values: &mut dyn Iterator<Item = f64>| {
             values.map(|v| [v, v]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
         };

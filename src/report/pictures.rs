@@ -8,23 +8,22 @@ use crate::search::Picture;
 
 /// The trees of some searches, drawn to one scale.
 pub(super) fn trees(pictures: &[(String, Look, &Picture)]) -> Section {
-    let layouts: Vec<_> = pictures.iter().map(|(.., picture)| layout(&picture.parents)).collect();
-    let reach = |axis: usize| layouts.iter().flatten().map(|place| place[axis]).reduce(f64::max);
+    let layouts: Vec<_> = pictures.iter().map(|(.., picture)| layout(picture)).collect();
+    let reach = |axis: usize| layouts.iter().flatten().map(|place| place[axis].abs()).fold(4.0, f64::max);
     let charts = pictures.iter().zip(&layouts).enumerate().map(|(number, ((label, look, picture), places))| {
         let at = |node: u32| places.get(node as usize).map_or((0.0, 0.0), |&[depth, row]| (depth, row));
         let arcs = (0..).zip(&picture.parents).skip(1).map(|(node, &parent)| vec![at(parent), at(node)]);
-        let up = |&node: &u32| picture.parents.get(node as usize).copied().filter(|&parent| parent < node);
-        let path: Vec<_> = std::iter::successors(Some(picture.end), up).map(at).collect();
+        let path: Vec<_> = path(picture).map(at).collect();
         let (length, developed) = (path.len() - 1, picture.developed);
-        let x = Axis { reach: reach(0), ..Axis::linear("Depth") };
-        let y = Axis { reach: reach(1), spacing: Spacing::Hidden, ..Axis::linear("") };
+        let x = Axis { reach: vec![reach(0)], ..Axis::linear("Depth") };
+        let y = Axis { reach: vec![-reach(1), reach(1)], spacing: Spacing::Hidden, ..Axis::linear("") };
         let layers = vec![
             Layer { strokes: arcs.collect(), ..Layer::new("", Look::REFERENCE) },
             Layer {
                 line: path,
                 ..Layer::new(
                     format!("the path: P = {length}, D = {developed}, T = {}", places.len()),
-                    Look { dash: 0, ..*look },
+                    if look.dash > 0 { Look::numbered(6) } else { *look },
                 )
             },
         ];
@@ -37,24 +36,27 @@ pub(super) fn trees(pictures: &[(String, Look, &Picture)]) -> Section {
     }
 }
 
-/// Each node's depth and row. Every leaf has a row of its own, and a parent is midway between its leaves.
-fn layout(parents: &[u32]) -> Vec<[f64; 2]> {
-    let parent_of = |node: usize| (parents[node] as usize).min(node - 1);
-    let mut leaves = vec![0.0; parents.len()];
-    for node in (0..parents.len()).rev() {
-        leaves[node] = f64::max(leaves[node], 1.0);
-        if node > 0 {
-            leaves[parent_of(node)] += leaves[node];
-        }
+/// From the end of the path back to the root.
+fn path(picture: &Picture) -> impl Iterator<Item = u32> {
+    let up = |&node: &u32| picture.parents.get(node as usize).copied().filter(|&parent| parent < node);
+    std::iter::successors(Some(picture.end), up)
+}
+
+/// Each node's depth and row. The nodes of one depth are stacked round the path, so the picture is
+/// as wide as the tree is bushy.
+fn layout(picture: &Picture) -> Vec<[f64; 2]> {
+    let mut children = vec![Vec::new(); picture.parents.len()];
+    for (node, &parent) in picture.parents.iter().enumerate().skip(1) {
+        children[(parent as usize).min(node - 1)].push(node);
     }
-    let (mut places, mut next_row) = (Vec::<[f64; 2]>::new(), vec![0.0; parents.len()]);
-    for node in 0..parents.len() {
-        let depth = if node == 0 { 0.0 } else { places[parent_of(node)][0] + 1.0 };
-        if node > 0 {
-            next_row[node] = next_row[parent_of(node)];
-            next_row[parent_of(node)] += leaves[node];
-        }
-        places.push([depth, next_row[node] + leaves[node] / 2.0]);
+    let on_path: Vec<usize> = path(picture).map(|node| node as usize).collect();
+    let (mut places, mut level, mut depth) =
+        (vec![[0.0; 2]; children.len()], Vec::from_iter(0..children.len().min(1)), 0.0);
+    while !level.is_empty() {
+        let middle = level.iter().position(|node| on_path.contains(node)).unwrap_or(level.len() / 2);
+        level.iter().enumerate().for_each(|(row, &node)| places[node] = [depth, row as f64 - middle as f64]);
+        level = level.iter().flat_map(|&node| &children[node]).copied().collect();
+        depth += 1.0;
     }
     places
 }
