@@ -7,10 +7,11 @@ use super::output::{Bar, print_results, tell};
 use crate::Result;
 use crate::document::Document;
 use crate::evaluator::EvaluatorSource;
+use crate::problem::{Problem, WithProblem};
 use crate::experiment::{Experiment, RunOptions};
 
 const NETWORK_METHOD: &str = "lookahead";
-const FORMULA_METHOD: &str = "hill-climb";
+const FORMULA_METHOD: &str = "auto";
 const NETWORK_BUDGET: u64 = 10_000_000;
 const FORMULA_BUDGET: u64 = 3_000_000;
 
@@ -94,7 +95,19 @@ impl Learn {
                 self.developments.unwrap_or(budget) as i64,
             )?,
         }
+        experiment.set_as("--set test", "test.random", self.problem.with(TestSize)?)?;
         self.set.apply(&mut experiment)?;
         Ok(experiment)
+    }
+}
+
+/// As many instances as keep the closing test short beside the learning.
+struct TestSize;
+
+impl WithProblem for TestSize {
+    type Output = i64;
+
+    fn apply<P: Problem>(self, problem: P) -> Result<i64> {
+        Ok((400_000 / problem.profile().experiment_tree.max(1)).clamp(5, 200) as i64)
     }
 }

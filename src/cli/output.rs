@@ -25,7 +25,12 @@ pub(super) fn print(sheet: Sheet, format: Format) -> Result<()> {
 /// Prints a closing table and its notes.
 pub(super) fn print_results(results: &Results, format: Format) -> Result<()> {
     print(results.summary(), format)?;
-    tell("A resigned search counts as not solved, and is in the other means as far as it went.");
+    if !results.is_of_program() {
+        tell("A resigned search counts as not solved, and is in the other means as far as it went.");
+    }
+    if let Some(parameters) = results.best_parameters().filter(|sheet| sheet.columns.len() <= 10 && results.is_of_program()) {
+        tell(format_args!("\nLearned parameters:\n{}\n", parameters.aligned()));
+    }
     if let Some(published) = results.published() {
         tell(format_args!("\nPublished figures, not measured here:\n{}\n", published.aligned()));
     }

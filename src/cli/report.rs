@@ -41,6 +41,7 @@ impl Report {
             let results = Results::read(&folders)?;
             let page = results.write_report(&out)?;
             print_results(&results, self.format.format)?;
+            results.verdicts().iter().for_each(tell);
             tell(format_args!("Charts: {}", page.display()));
             Ok(())
         })

@@ -38,6 +38,7 @@ impl Run {
         let run = experiment.run(&RunOptions { out, threads: Some(self.threads.count()), progress: Some(&show) })?;
         drop(bar);
         print_results(&run.results, self.format.format)?;
+        run.results.verdicts().iter().for_each(tell);
         if let Some(folder) = run.evaluators.first().and_then(|file| file.parent()) {
             tell(format_args!("Evaluators: {}", folder.display()));
         }

@@ -39,7 +39,7 @@ impl Columns {
 
     pub fn row<P: Problem>(self, problem: &P, number: usize, outcome: &Outcome<P>, record: &Record) -> Vec<Value> {
         let mut row = vec![json!(number + 1), json!(record.outcome())];
-        row.extend(self.measures().map(|measure| match (measure.of)(record) {
+        row.extend(self.measures().map(|measure| match measure.of(record) {
             figure if measure.is_count || measure.name == "cost" => Sheet::number(figure),
             figure => figure.into(),
         }));

@@ -133,7 +133,8 @@ impl Solve {
                         optimal: optimal.as_ref().map_or(f64::NAN, |costs| costs[number]),
                         ..Record::of(&outcome)
                     };
-                    let row = columns.row(problem, number, &outcome, &record);
+                    record.check_optimal(number + 1)?;
+                let row = columns.row(problem, number, &outcome, &record);
                     printer
                         .lock()
                         .unwrap_or_else(PoisonError::into_inner)

@@ -38,6 +38,11 @@ impl<'p> Purpose<'p> {
         }
     }
 
+    /// The purpose of something that is not a search, such as an outside program.
+    pub fn without_goal(profile: &'p Profile) -> Self {
+        Self { profile, goal: String::new(), respell: Box::new(|_| Some(String::new())) }
+    }
+
     fn check(&self, heading: &Heading) -> Result<()> {
         let (problem, goal) = (&self.profile.name, &self.goal);
         if let Some(other) = heading.problem.as_ref().filter(|other| !other.eq_ignore_ascii_case(problem)) {

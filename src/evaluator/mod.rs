@@ -10,6 +10,7 @@ mod source;
 use std::sync::Arc;
 
 pub use file::{EVALUATOR_FORMAT, Purpose};
+pub(crate) use formula::is_name;
 pub use formula::{Formula, FormulaSource, Machine, Units};
 pub use inputs::{Inputs, Row};
 pub use network::{Network, NetworkShape};

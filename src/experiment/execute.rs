@@ -21,7 +21,7 @@ pub(super) fn execute(plans: &[Plan], folder: &RunFolder, options: &RunOptions) 
     let mut jobs = Vec::new();
     for (plan, arm) in plans.iter().flat_map(|plan| plan.arms.iter().map(move |arm| (plan, arm))) {
         for &seed in &arm.info.seeds {
-            if folder.part(&arm.info, seed).summary()?.is_none_or(|summary| summary.failure.is_some()) {
+            if !folder.is_whole(&folder.part(&arm.info, seed)) {
                 jobs.push((plan, arm, seed));
             }
         }
@@ -79,7 +79,7 @@ fn run_job(plan: &Plan, arm: &Arm, seed: u64, folder: &RunFolder, tally: &Tally)
 }
 
 fn validate(plan: &Plan, arm: &Arm, evaluator: &Evaluator) -> Result<f64> {
-    plan.arena.validate(evaluator, arm.method.merit().unwrap_or(&Merit::new("penetrance", None)?))
+    plan.arena.validate(evaluator, arm.method.merit().unwrap_or(&Merit::new(if plan.is_pathless { "developed" } else { "penetrance" }, None)?))
 }
 
 /// Sums the progress of all jobs.
@@ -126,6 +126,10 @@ impl<S: Sink> Sink for Watched<'_, S> {
     fn step(&mut self, entry: &StepEntry) {
         self.advance(entry.progress);
         self.inner.step(entry);
+    }
+
+    fn learned(&mut self, evaluator: &Evaluator) -> Result<()> {
+        self.inner.learned(evaluator)
     }
 
     fn turns(&mut self, turns: Vec<Turn>) {

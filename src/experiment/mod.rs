@@ -2,6 +2,7 @@
 
 mod execute;
 mod plan;
+mod program;
 mod ready;
 mod settings;
 mod single;
@@ -139,8 +140,15 @@ impl Experiment {
         }
         let attempt = || {
             let settings = Settings::from_table(&self.document.table)?;
-            let name = settings
-                .problem
+                        if settings.program.is_some() {
+                let (profile, folder) = (program::profile(), self.folder()?);
+                let (plans, manifest) = self.plan_with(&profile.name, options, |settings| {
+                    let program = settings.program.clone().ok_or_else(|| Error::setting("program", "is missing"))?;
+                    program::plan(&program, &profile, settings, &folder)
+                })?;
+                return work(plans, manifest);
+            }
+            let name = settings.problem
                 .ok_or_else(|| Error::setting("", "name a problem, as in `problem = \"tiles:4x4\"`"))?;
             with_problem(&name, settings.goal.as_deref(), Planner(self, options, work))
         };
@@ -149,15 +157,18 @@ impl Experiment {
 
     fn plan<'p, P: Problem>(&self, problem: &'p P, options: &RunOptions) -> Result<(Vec<Plan<'p>>, Manifest)> {
         let (mut maker, folder) = (test_sets::TestMaker::new(problem), self.folder()?);
-        let planned =
-            on_threads(options.threads(), || self.plan_points(|settings| Plan::new(&mut maker, settings, &folder)));
+                self.plan_with(&problem.profile().name, options, |settings| Plan::new(&mut maker, settings, &folder))
+    }
+
+    fn plan_with<'p>(&self, problem: &str, options: &RunOptions, plan: impl FnMut(Settings) -> Result<Plan<'p>> + Send) -> Result<(Vec<Plan<'p>>, Manifest)> {
+        let planned = on_threads(options.threads(), || self.plan_points(plan));
         let (plans, mut presentation) = planned.map_err(|error| self.locate(error))?;
         presentation.title.get_or_insert_with(|| self.name());
         let manifest = Manifest {
             version: RUN_FORMAT,
             heurlab: crate::VERSION.into(),
             presentation,
-            problem: problem.profile().name.clone(),
+            problem: problem.into(),
             hardware: Hardware::here(options.threads()),
             settings: plans[0].resolved.clone(),
             tests: plans[0].tests.clone(),
@@ -177,7 +188,7 @@ impl Experiment {
             let blame_sweep = |error: Error| {
                 let swept = point.keys().find(|swept| matches!(&error, Error::Setting { key, .. } if is_within(key, &sweep::setting_of(swept, table))));
                 match swept {
-                    Some(swept) => error.without_key().within(format!("sweep.{swept}")),
+                    Some(swept) => Error::setting(format!("sweep.{swept}"), format!("at {}: {}", point[swept], error.without_key())),
                     None => error,
                 }
             };
@@ -219,7 +230,8 @@ impl Experiment {
             is_within(key, set) || (!key.is_empty() && is_within(set, key) && self.document.line_of(key).is_none())
         };
         match self.overrides.iter().rev().find(overlaps) {
-            Some((_, name)) => Error::Input(format!("{name}: {message}")),
+            Some((set, name)) if name.starts_with("--set") && !is_within(set, key) => Error::Input(format!("{name}: {error}")),
+ Some((_, name)) => Error::Input(format!("{name}: {message}")),
             None => self.document.locate(error),
         }
     }

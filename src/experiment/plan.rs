@@ -27,6 +27,7 @@ pub(super) struct Plan<'p> {
     /// The settings with every default filled in.
     pub resolved: Table,
     shared: EvaluatorSource,
+    pub is_pathless: bool,
     budget: Budget,
     pub marks: Vec<u64>,
 }
@@ -64,7 +65,7 @@ impl<'p> Plan<'p> {
         Self::in_arena(Box::new(arena), test_infos, settings, folder)
     }
 
-    fn in_arena(
+    pub fn in_arena(
         arena: Box<dyn Arena + 'p>,
         tests: Vec<TestInfo>,
         mut settings: Settings,
@@ -99,13 +100,22 @@ impl<'p> Plan<'p> {
             arms.push(arm);
             settings.method.push(resolved);
         }
+        let mut resolved = encode(&settings)?;
+        // A file that has changed makes a different run, though its name is the same.
+        let starts = arms.iter().filter_map(|arm| if let EvaluatorSource::File { file } = &arm.source { Some(file) } else { None });
+        let mut digests = Table::new();
+        for file in settings.instances.iter().chain(settings.test.iter().flat_map(|test| &test.optimal)).chain(starts) {
+            digests.insert(file.display().to_string(), Digest::default().text(&files::read_text(&folder.join(file))?).to_string().into());
+        }
+        resolved.extend((!digests.is_empty()).then(|| ("contents_of".to_owned(), digests.into())));
         arms.sort_by_key(|arm| arm.info.method != UNTUNED);
         Ok(Self {
             arena,
             arms,
             shared,
+            is_pathless: settings.search.no_path,
             tests,
-            resolved: encode(&settings)?,
+            resolved,
             budget: settings.budget.unwrap_or(Budget::Developments(1)),
             marks: settings.marks.unwrap_or_else(|| Job::usual_marks(FIRST_MARK)),
         })
@@ -179,10 +189,6 @@ impl Arm {
             method: label,
             seeds: (settings.seed..).take(if is_constant { 1 } else { settings.seeds as usize }).collect(),
             parameters: parameter_names(&start),
-            start_digest: match &source {
-                EvaluatorSource::File { file } => Some(Digest::default().text(&files::read_text(file)?).to_string()),
-                _ => None,
-            },
             sweep: Default::default(),
         };
         let mut resolved = encode(&heading)?;

@@ -19,5 +19,5 @@ pub const READY: &[(&str, &str)] = ready![
     "proposals",
     "goal-rule",
     "learning-while-solving",
-    "algebra-moments"
+    "algebra-moments", "tuners", "fitters", "program"
 ];

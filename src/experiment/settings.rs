@@ -8,7 +8,7 @@ use toml::{Table, Value};
 use super::test_sets::TestSettings;
 use crate::document::decode;
 use crate::error::{require, unknown};
-use crate::learn::{Budget, Measure, Sequence, UNTUNED};
+use crate::learn::{Budget, Measure, Program, Sequence, UNTUNED};
 use crate::search::SearchSettings;
 use crate::store::{Presentation, Quantity, Scatter};
 use crate::{Error, Result};
@@ -26,6 +26,10 @@ pub(super) struct Settings {
     title: Option<String>,
     #[serde(skip_serializing)]
     about: Option<String>,
+    #[serde(skip_serializing)]
+    compare: Option<String>,
+    #[serde(skip_serializing)]
+    target: Option<f64>,
     #[serde(default, skip_serializing)]
     published: Vec<Table>,
     #[serde(default, skip_serializing)]
@@ -52,6 +56,10 @@ pub(super) struct Settings {
     #[serde(default)]
     pub method: Vec<Table>,
     pub sequence: Option<Sequence>,
+    pub program: Option<Program>,
+    /// A program's parameters.
+    #[serde(default, skip_serializing)]
+    pub parameters: Table,
     #[serde(default, skip_serializing_if = "Table::is_empty")]
     pub sweep: Table,
 }
@@ -71,6 +79,12 @@ pub(super) fn normalise(table: &mut Table) {
     for method in methods.filter(|method| method.is_str()) {
         *method = Table::from_iter([("name".to_owned(), method.clone())]).into();
     }
+    // A budget with no method to spend it means the default one.
+    if table.contains_key("budget") && !table.contains_key("method") {
+        let is_network = table.get("evaluator").is_some_and(|start| start.as_str() == Some("network") || start.get("network").is_some());
+        let name = if is_network { "lookahead" } else { "auto" };
+        table.insert("method".into(), vec![Table::from_iter([("name".to_owned(), name.into())])].into());
+    }
 }
 
 impl Settings {
@@ -88,6 +102,11 @@ impl Settings {
         let learns = self.method.iter().any(|method| method.get("name").and_then(Value::as_str) != Some(UNTUNED));
         require(self.budget.is_some() || !learns, "budget", BUDGET_FORM)?;
         self.budget.map_or(Ok(()), Budget::check).map_err(|error| error.within("budget"))?;
+        require(self.program.is_some() || self.parameters.is_empty(), "parameters", "a formula's parameters belong under [evaluator]")?;
+        require(self.program.is_some() || !matches!(self.budget, Some(Budget::Trials(_))), "budget", "only a program has `trials`; give `developments`")?;
+        let measures = || Measure::ALL.iter().map(|known| known.name);
+        self.compare.iter().try_for_each(|name| require(Measure::named(name).is_some(), "compare", &unknown("measure", name, measures())))?;
+        require(self.target.is_none_or(f64::is_finite), "target", "must be a finite number")?;
         self.sequence.map_or(Ok(()), Sequence::check).map_err(|error| error.within("sequence"))?;
         require(
             self.marks.as_ref().is_none_or(|marks| marks.is_sorted_by(|a, b| a < b)),
@@ -97,7 +116,7 @@ impl Settings {
         self.test.resize_with(self.test.len().max(1), TestSettings::default);
         for number in 0..self.test.len() {
             let label = if self.test.len() == 1 { "test".into() } else { format!("test {}", number + 1) };
-            self.test[number].resolve(label).map_err(|error| error.within(format!("test.{number}")))?;
+            self.test[number].resolve(label, if self.program.is_some() { 20 } else { 200 }).map_err(|error| error.within(format!("test.{number}")))?;
             let is_new = self.test[..number].iter().all(|other| other.label != self.test[number].label);
             require(is_new, &format!("test.{number}.label"), "another test has this label")?;
         }
@@ -107,9 +126,8 @@ impl Settings {
                 require(
                     Measure::named(measure).is_some(),
                     &key,
-                    &unknown("measure", measure, Measure::ALL.iter().map(|known| known.name)),
-                )?;
-                test.iter().try_for_each(|test| {
+                    &unknown("measure", measure, measures()))?;
+ test.iter().try_for_each(|test| {
                     require(labels().any(|label| label == test), &key, &unknown("test", test, labels()))
                 })?;
             }
@@ -118,8 +136,8 @@ impl Settings {
     }
 
     pub fn presentation(self) -> Presentation {
-        let Self { title, about, published, scatter, .. } = self;
-        Presentation { title, about, published, scatter }
+        let Self { title, about, compare, target, published, scatter, .. } = self;
+        Presentation { title, about, compare, target, published, scatter }
     }
 }
 

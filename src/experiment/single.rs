@@ -6,16 +6,20 @@ use super::RunOptions;
 use super::execute::{Tally, on_threads};
 use super::plan::Plan;
 use crate::document::Document;
+use crate::evaluator::{Evaluator, Purpose};
 use crate::learn::{Record, Sink, TestEntry};
 use crate::report::Results;
 use crate::store::Manifest;
 use crate::{Error, Result, files};
 
-/// Keeps only the results of the last test.
-#[derive(Default)]
-struct LastTest(Vec<Vec<Record>>);
+/// Saves the evaluator as soon as it is learned, and keeps only the results of the last test.
+struct LastTest<'a>(Vec<Vec<Record>>, Option<(&'a Path, &'a Purpose<'a>)>);
 
-impl Sink for LastTest {
+impl Sink for LastTest<'_> {
+    fn learned(&mut self, evaluator: &Evaluator) -> Result<()> {
+        self.1.map_or(Ok(()), |(path, purpose)| evaluator.save(path, purpose))
+    }
+
     fn test(&mut self, entry: &TestEntry) {
         self.0.extend(entry.is_last.then(|| entry.records.to_vec()));
     }
@@ -27,14 +31,12 @@ pub(super) fn learn(mut plan: Plan, manifest: &Manifest, options: &RunOptions) -
     let tally = Tally::new(1, options);
     on_threads(options.threads(), || {
         let (mut jobs, mut notes) = (Vec::new(), Vec::new());
-        for (place, arm) in plan.arms.iter().enumerate() {
-            let mut sink = tally.watch(LastTest::default(), arm.info.label());
+        for (place, arm) in plan.arms.iter().enumerate().rev() {
+ let destination = (place + 1 == plan.arms.len()).then(|| (options.out.as_path(), plan.arena.purpose()));
+            let mut sink = tally.watch(LastTest(Vec::new(), destination), arm.info.label());
             let finish = plan.job(arm, arm.info.seeds[0])?.run(&mut sink)?;
-            if place + 1 == plan.arms.len() {
-                finish.evaluator.save(&options.out, plan.arena.purpose())?;
-            }
             notes.extend(finish.note);
-            jobs.push((finish.spent, finish.seconds, sink.inner.0));
+            jobs.insert(0, (finish.spent, finish.seconds, sink.inner.0));
         }
         let mut results = Results::of_last_tests(manifest, &jobs);
         results.notes = notes;

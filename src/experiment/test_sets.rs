@@ -16,7 +16,6 @@ use crate::search::{SearchSettings, Searcher, enumerate, optimal_costs};
 use crate::store::TestInfo;
 use crate::{Error, Result};
 
-const DEFAULT_INSTANCES: usize = 200;
 const MOST_INSTANCES: usize = 1_000_000;
 
 /// One test set.
@@ -43,7 +42,7 @@ pub(super) struct TestSettings {
 
 impl TestSettings {
     /// Checks the settings, and fills in their defaults.
-    pub fn resolve(&mut self, default_label: String) -> Result<()> {
+    pub fn resolve(&mut self, default_label: String, default_count: usize) -> Result<()> {
         let given = [self.random.is_some(), self.file.is_some(), self.states.is_some(), self.distance.is_some()];
         require(
             given.iter().filter(|&&given| given).count() <= 1,
@@ -51,7 +50,7 @@ impl TestSettings {
             "give only one of `random`, `file`, `states` and `distance`",
         )?;
         if !given[1..].contains(&true) {
-            let count = *self.random.get_or_insert(DEFAULT_INSTANCES);
+            let count = *self.random.get_or_insert(default_count);
             require((1..=MOST_INSTANCES).contains(&count), "random", &format!("must be from 1 to {MOST_INSTANCES}"))?;
             self.seed.get_or_insert(0);
         }
@@ -77,7 +76,7 @@ impl TestSettings {
         let kept = instances
             .into_iter()
             .zip(optimal)
-            .filter(|(instance, _)| filter.value(problem, &instance.start, &instance.goal) != 0.0);
+            .filter(|(instance, _)| filter.value(problem, &instance.start, &instance.goal).abs() > 0.0);
         let (instances, mut optimal): (Vec<_>, Vec<_>) = kept.unzip();
         require(!instances.is_empty(), "", "this test has no instances")?;
         if self.exact && optimal[0].is_nan() {

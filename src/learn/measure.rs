@@ -20,6 +20,8 @@ pub struct Record {
     pub concordance: f64,
     /// How much nearer to the goal the path's end is than its start.
     pub advance: f64,
+    /// For a run of an outside program, and not a search: the figure that it printed.
+    pub figure: Option<f64>,
     /// The time taken.
     pub seconds: f64,
 }
@@ -35,7 +37,7 @@ impl Record {
             start_value: unknown,
             optimal: unknown,
             concordance: unknown,
-            advance: unknown,
+            advance: unknown, figure: None,
             seconds: unknown,
         }
     }
@@ -51,6 +53,15 @@ impl Record {
         Self { failure: Some(cause.to_string().into()), advance: 0.0, ..Self::new(Ending::Resigned, effort) }
     }
 
+    /// A run of an outside program. The meter counts it as 1.
+    pub fn of_program(figure: Result<f64, String>, seconds: f64) -> Self {
+        let record = match &figure {
+            Ok(_) => Self::new(Ending::Solved, Effort { developed: 1, ..Effort::default() }),
+            Err(cause) => Self::failed(cause, 1),
+        };
+        Self { figure: Some(figure.unwrap_or(f64::NAN)), seconds, ..record }
+    }
+
     /// Ranks a set of records against each other, if all their values and optimal costs are known.
     pub fn rank(records: &mut [Self]) {
         if records.iter().all(|record| (record.start_value + record.optimal).is_finite()) {
@@ -63,13 +74,26 @@ impl Record {
         }
     }
 
+    /// Refuses an optimal cost that this search has beaten. `number` is the instance's, from 1.
+    pub fn check_optimal(&self, number: usize) -> crate::Result<()> {
+        let (cost, optimal) = (self.effort.of_path(self.effort.cost), self.optimal);
+        if self.is_solved() && cost < optimal * (1.0 - 1e-5) {
+            return Err(crate::Error::Input(format!("instance {number} has a path of cost {cost}, so its optimal cost is not {optimal}, as the file says")));
+        }
+        Ok(())
+    }
+
     fn excess(&self) -> f64 {
         self.start_value - self.optimal
     }
 
-    /// `solved`, `resigned`, `unreachable` or `failed`.
+    /// `solved`, `resigned`, `unreachable` or `failed`, or `done` for a program.
     pub fn outcome(&self) -> &'static str {
-        if self.failure.is_some() { "failed" } else { self.ending.name() }
+        match (&self.failure, self.figure) {
+ (Some(_), _) => "failed",
+ (_, Some(_)) => "done",
+ _ => self.ending.name(),
+ }
     }
 
     /// Whether it reached the goal.
@@ -98,20 +122,19 @@ pub struct Measure {
     pub is_cost: bool,
     /// Whether it is a whole number for each search.
     pub is_count: bool,
-    /// Reads it.
-    pub of: fn(&Record) -> f64,
+    read: fn(&Record) -> f64,
 }
 
-const fn gain(name: &'static str, title: &'static str, of: fn(&Record) -> f64) -> Measure {
-    Measure { name, title, is_cost: false, is_count: false, of }
+const fn gain(name: &'static str, title: &'static str, read: fn(&Record) -> f64) -> Measure {
+    Measure { name, title, is_cost: false, is_count: false, read }
 }
 
-const fn cost(name: &'static str, title: &'static str, of: fn(&Record) -> f64) -> Measure {
-    Measure { name, title, is_cost: true, is_count: false, of }
+const fn cost(name: &'static str, title: &'static str, read: fn(&Record) -> f64) -> Measure {
+    Measure { name, title, is_cost: true, is_count: false, read }
 }
 
-const fn count(name: &'static str, title: &'static str, of: fn(&Record) -> f64) -> Measure {
-    Measure { is_count: true, ..cost(name, title, of) }
+const fn count(name: &'static str, title: &'static str, read: fn(&Record) -> f64) -> Measure {
+    Measure { is_count: true, ..cost(name, title, read) }
 }
 
 impl Measure {
@@ -138,12 +161,23 @@ impl Measure {
         cost("cost", "Path cost", |record| record.effort.of_path(record.effort.cost)),
         count("generated", "Children generated", |record| record.effort.generated as f64),
         count("tree_size", "Tree size, T", |record| record.effort.tree_size as f64),
-        cost("seconds", "Seconds for a search", |record| record.seconds),
+        gain("figure", "The program's figure", |record| record.figure.unwrap_or(f64::NAN)),
+        cost("seconds", "Seconds for each instance", |record| record.seconds),
     ];
 
     /// The measure called `name`.
     pub fn named(name: &str) -> Option<&'static Self> {
         Self::ALL.iter().find(|measure| measure.name == name)
+    }
+
+    /// Its value for one record, or NaN if that is not known.
+    pub fn of(&self, record: &Record) -> f64 {
+        if record.figure.is_none() || self.is_of_programs() { (self.read)(record) } else { f64::NAN }
+    }
+
+    /// Whether a run of an outside program has it.
+    pub fn is_of_programs(&self) -> bool {
+        ["figure", "seconds"].contains(&self.name)
     }
 
     /// Whether it judges the evaluator's value of the start, and not the search.
@@ -163,6 +197,6 @@ impl Measure {
 
     /// The mean over `records`.
     pub fn mean(&self, records: &[Record]) -> f64 {
-        records.iter().map(self.of).sum::<f64>() / records.len() as f64
+        records.iter().map(|record| self.of(record)).sum::<f64>() / records.len() as f64
     }
 }

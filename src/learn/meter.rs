@@ -19,6 +19,8 @@ const HOPELESS: u64 = 2000;
 pub enum Budget {
     /// Nodes developed. The results are the same on any number of threads.
     Developments(#[serde(deserialize_with = "crate::document::whole")] u64),
+    /// Runs of an outside program.
+    Trials(#[serde(deserialize_with = "crate::document::whole")] u64),
     /// Time by the clock.
     Seconds(f64),
 }
@@ -30,6 +32,7 @@ impl Budget {
             Self::Developments(count) => {
                 require((1..1 << 53).contains(&count), "developments", "must be from 1 to 2^53")
             }
+            Self::Trials(count) => require((1..1 << 53).contains(&count), "trials", "must be from 1 to 2^53"),
             Self::Seconds(seconds) => {
                 require(seconds > 0.0 && seconds < 1e9, "seconds", "must be above 0, and below a billion")
             }
@@ -39,7 +42,7 @@ impl Budget {
     /// The limit on the meter's count, unless the budget is a time.
     pub fn count(self) -> Option<u64> {
         match self {
-            Self::Developments(count) => Some(count),
+            Self::Developments(count) | Self::Trials(count) => Some(count),
             Self::Seconds(_) => None,
         }
     }
@@ -57,6 +60,8 @@ pub struct Meter<'a> {
     pub(super) failures: u64,
     first_failure: Option<Box<str>>,
     next_start: u64,
+    /// Whether it has turned down trials that the budget would not cover.
+    pub(super) has_refused: bool,
 }
 
 impl<'a> Meter<'a> {
@@ -71,12 +76,14 @@ impl<'a> Meter<'a> {
             searches: 0,
             failures: 0,
             first_failure: None,
-            next_start: 0,
+            next_start: 0, has_refused: false,
         }
     }
 
-    /// The numbers of `count` starts that have not been used yet.
+    /// The numbers of `count` starts that have not been used yet, or of one in a sequence.
     pub fn fresh(&mut self, count: usize) -> Range<u64> {
+        // In a sequence there is only ever one place to go on from.
+        let count = if self.workout.is_sequence() { 1 } else { count };
         self.next_start += count as u64;
         self.next_start - count as u64..self.next_start
     }
@@ -84,6 +91,12 @@ impl<'a> Meter<'a> {
     /// Searches from each start with each evaluator. The records go evaluator by evaluator.
     /// Optimal costs are an oracle's, and are not charged.
     pub fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, needs_optimal: bool) -> Result<Vec<Record>> {
+        // What a search will cost is not known beforehand, but a program's trials can be counted.
+        let wanted = self.spent + (evaluators.len() * starts.clone().count()) as u64;
+        if matches!(self.budget, Budget::Trials(limit) if wanted > limit) {
+            self.has_refused = true;
+            return Err(Error::Failed("the budget is spent".into()));
+        }
         let records = self.workout.trials(evaluators, starts.clone(), needs_optimal)?;
         for (evaluator, records) in evaluators.iter().zip(records.chunks(starts.clone().count().max(1))) {
             starts.clone().zip(records).for_each(|(start, record)| self.charge(evaluator, start, record));

@@ -1,7 +1,9 @@
 //! Learning: the methods, and the one loop that meters, logs and tests them all.
 
 mod arena;
+mod auto;
 mod fit;
+mod program;
 mod measure;
 mod meter;
 mod method;
@@ -14,6 +16,7 @@ pub use fit::{Harvest, Labelling};
 pub use measure::{Measure, Record};
 pub use meter::{Budget, Meter};
 pub use method::{Adjustment, Learner, METHODS, Method, MethodKind, UNTUNED};
+pub use program::{Program, ProgramArena};
 pub use quality::ranks;
 pub use run::{Finish, Job, Sink, StepEntry, TestEntry};
 pub use tune::Merit;

@@ -16,6 +16,10 @@ pub trait Sink {
     fn search(&mut self, _step: u64, _start: u64, _evaluator: &Evaluator, _record: &Record) {}
     /// An adjustment. Step 0 is the start.
     fn step(&mut self, _entry: &StepEntry) {}
+    /// The result of learning, before it is tested.
+    fn learned(&mut self, _evaluator: &Evaluator) -> Result<()> {
+        Ok(())
+    }
     /// Each problem of a sequence.
     fn turns(&mut self, _turns: Vec<Turn>) {}
     /// A test.
@@ -115,6 +119,7 @@ impl Job<'_> {
             self.learn(&mut *learner, &mut meter, &mut standing)?;
             last_mark = self.budget.count().filter(|_| !meter.workout.is_over()).unwrap_or(standing.finish.spent);
         }
+        meter.sink.learned(&standing.finish.evaluator)?;
         meter.sink.turns(meter.workout.solve_rest(&standing.finish.evaluator)?);
         self.test_up_to(last_mark, &mut standing, meter.sink)?;
         self.test(last_mark, true, &mut standing, meter.sink)?;
@@ -128,19 +133,13 @@ impl Job<'_> {
             meter.step += 1;
             let (began, spent_before) = (Instant::now(), meter.spent);
             let adjustment = match learner.step(meter, &mut self.streams.stream("step", meter.step)) {
-                Err(_) if meter.workout.is_over() => break,
+                Err(_) if meter.workout.is_over() || meter.has_refused => break,
                 step => step?,
             };
             let evaluator = learner.evaluator();
             meter.time += began.elapsed();
             meter.check_hope(false)?;
             if meter.spent > limit {
-                standing.finish.note = (meter.step == 1).then(|| {
-                    format!(
-                        "one step takes {} developments, more than the budget, so the result is the start",
-                        meter.spent
-                    )
-                });
                 break;
             }
             idle_steps = if meter.spent == spent_before { idle_steps + 1 } else { 0 };
@@ -153,6 +152,11 @@ impl Job<'_> {
                 standing.results.clear();
             }
             standing.finish = Finish { evaluator, spent: meter.spent, seconds: meter.time.as_secs_f64(), note: None };
+        }
+        if standing.finish.evaluator.is_same_as(&self.start) || standing.finish.spent == 0 {
+            let is_too_small = standing.finish.spent == 0 && !meter.workout.is_over();
+            let cause = if is_too_small { "the budget is smaller than one step of the method" } else { "nothing better was found within the budget" };
+            standing.finish.note = Some(format!("{cause}, so the result is the start"));
         }
         meter.check_hope(true)
     }

@@ -5,6 +5,7 @@ use std::ops::Range;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
+use super::trial::{check_starts, check_step, standard_errors};
 use super::{Objective, RecentMean, Tuner, Tuning, moved, normal_vector};
 use crate::Result;
 use crate::error::require;
@@ -39,8 +40,7 @@ impl Default for HillClimb {
 
 impl Tuning for HillClimb {
     fn begin(&self, start: Vec<f64>) -> Result<Box<dyn Tuner>> {
-        require(self.step > 0.0 && self.step <= 1.0, "step", "must be above 0, and at most 1")?;
-        require((1..=100_000).contains(&self.starts), "starts", "must be from 1 to 100,000")?;
+        check_step(self.step).and(check_starts(Some(self.starts)))?;
         require((1..=1000).contains(&self.rounds), "rounds", "must be from 1 to 1,000")?;
         Ok(Box::new(Climber {
             settings: self.clone(),
@@ -88,12 +88,12 @@ impl Climber {
         for round in 0..self.settings.rounds {
             let merits = self.play(round, candidate, objective)?;
             let [ours, theirs] = merits.each_ref().map(|merits| merits.iter().filter(|merit| merit.is_nan()).count());
-            if ours != theirs || ours == self.settings.starts {
+            if ours != theirs || ours == merits[0].len() {
                 return Ok(ours <= theirs);
             }
             leads.extend((&merits[0] - &merits[1]).into_iter().filter(|lead| !lead.is_nan()));
             // An exact tie is a plateau, which is only crossed by moving.
-            certainty = if leads.iter().all(|&lead| lead == 0.0) { f64::INFINITY } else { standard_errors(&leads) };
+            certainty = if leads.iter().all(|&lead| lead == 0.0) { f64::INFINITY } else { lead_of(&leads) };
             if certainty < 0.0 || (certainty > CLEAR_LEAD && round > 0) {
                 break;
             }
@@ -102,12 +102,8 @@ impl Climber {
     }
 }
 
-fn standard_errors(leads: &[f64]) -> f64 {
-    if let [lone] = leads {
-        return lone.signum() * CLEAR_LEAD;
-    }
-    let leads = ndarray::aview1(leads);
-    leads.sum() / leads.std(1.0) / (leads.len() as f64).sqrt()
+fn lead_of(leads: &[f64]) -> f64 {
+    if let [lone] = leads { lone.signum() * CLEAR_LEAD } else { standard_errors(leads.into()) }
 }
 
 impl Tuner for Climber {

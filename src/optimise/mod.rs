@@ -1,7 +1,14 @@
 //! Optimisers of a point in the unit cube. They know nothing of search.
 
 pub(crate) mod descent;
+mod cma_es;
 mod hill_climb;
+mod race;
+mod random;
+mod solvers;
+mod spsa;
+mod surface;
+mod trial;
 pub(crate) mod regression;
 
 use std::ops::Range;
@@ -10,14 +17,20 @@ use ndarray::Array2;
 use rand::Rng;
 use rand_distr::StandardNormal;
 
+pub use cma_es::CmaEs;
 pub use hill_climb::HillClimb;
+pub use race::Race;
+pub use random::RandomSearch;
+pub use solvers::{Anneal, NelderMead};
+pub use spsa::Spsa;
+pub use surface::Surface;
 
 use crate::Result;
 use crate::random::Stream;
 
 /// A noisy figure of merit, to be made as great as possible.
 pub trait Objective {
-    /// The numbers of `count` instances that have not been used yet.
+    /// The numbers of up to `count` instances that have not been used yet.
     fn fresh(&mut self, count: usize) -> Range<u64>;
 
     /// Tries each point on each instance, and gives a row for each point. A failed trial is NaN.

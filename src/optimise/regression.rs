@@ -12,7 +12,6 @@ pub(crate) enum Penalty {
     /// Half this times the sum of their squares.
     Squares(f64),
     /// This times the sum of their sizes.
-    #[allow(dead_code)]
     Sizes(f64),
 }
 

@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::chart::{Axis, Chart, Layer, Look};
+use super::chart::{Axis, Chart, Layer, Look, Spacing};
 use super::results::{Checkpoint, Series};
 use super::statistics::median;
 use super::{MOST_SERIES, Results, Section};
@@ -10,8 +10,7 @@ use crate::learn::Measure;
 use crate::store::SeriesInfo;
 
 /// The most parameters that get a chart.
-const MOST_PARAMETERS: usize = 30;
-const SPENT: &str = "Developments spent on learning";
+pub(super) const MOST_PARAMETERS: usize = 30;
 
 pub(super) fn sections(results: &Results) -> Vec<Section> {
     let mut sections = vec![turns(results)];
@@ -33,6 +32,24 @@ impl Results {
             coloured += usize::from(!is_baseline);
             (series, if is_baseline { Look::REFERENCE } else { Look::numbered(coloured - 1) })
         })
+    }
+
+    fn spent_axis(&self) -> Axis {
+        Axis::log(if self.is_of_program() { "Trials spent on learning" } else { "Developments spent on learning" })
+    }
+
+    /// Each series' tests, against whatever `x` reads from them.
+    pub(super) fn curves(&self, test: usize, measure: &Measure, x: fn(&Checkpoint) -> f64) -> Vec<Layer> {
+        let layers = self.drawn_series().map(|(series, look)| {
+            let layer = Layer::new(series.info.label(), look);
+            if series.is_untuned() {
+                return Layer { level: Some(median(series.finals(test, measure))), ..layer };
+            }
+            layer.spread(series.by_mark(test).map(|seeds| {
+                (median(seeds.iter().map(|seed| x(seed))), seeds.iter().map(|seed| seed.mean(measure)).collect())
+            }))
+        });
+        layers.collect()
     }
 
     /// The look of the method called `label`, in a chart that has one line for each method.
@@ -93,22 +110,12 @@ fn learners(results: &Results) -> impl Iterator<Item = (&Series, Look)> {
 
 fn measures(results: &Results, test: usize) -> Section {
     let chart = |measure: &Measure| {
-        let layers = results.drawn_series().map(|(series, look)| {
-            let layer = Layer::new(series.info.label(), look);
-            if series.is_untuned() {
-                return Layer { level: Some(median(series.finals(test, measure))), ..layer };
-            }
-            layer.spread(series.by_mark(test).map(|seeds| {
-                (median(seeds.iter().map(|seed| seed.mark)), seeds.iter().map(|seed| seed.mean(measure)).collect())
-            }))
-        });
-        let axes = [Axis::log(SPENT), Axis::linear(measure.name)];
+        let layers = results.curves(test, measure, |test| test.mark);
+        let axes = [results.spent_axis(), Axis::linear(measure.name)];
         Chart::new(
             results.chart_name(measure.name, test),
             results.with_test(measure.title, test),
-            axes,
-            layers.collect(),
-        )
+            axes, layers)
     };
     Section {
         heading: results.with_test("Convergence", test),
@@ -127,10 +134,12 @@ fn turns(results: &Results) -> Section {
         let developed = |turn: usize| series.traces.iter().filter_map(|trace| trace.turns.get(turn).copied()).collect();
         Some(
             Layer::new(series.info.label(), look)
-                .spread((0..problems).map(|turn| (turn as f64 + 1.0, developed(turn)))),
+                .spread((0..problems).map(|turn| (turn as f64, developed(turn)))),
         )
     });
-    let axes = [Axis::linear("Problem"), Axis::log("developed")];
+    let problems = results.series.iter().flat_map(|series| &series.traces).map(|trace| trace.turns.len()).max().unwrap_or(0);
+    let numbers = Spacing::Named((1..=problems).map(|number| number.to_string()).collect());
+    let axes = [Axis { spacing: numbers, ..Axis::linear("Problem") }, Axis::log("developed")];
     let chart =
         Chart::new("sequence".into(), "Nodes developed for each problem in turn".into(), axes, layers.collect());
     Section {
@@ -154,7 +163,7 @@ fn parameters(results: &Results) -> Section {
             };
             Some(Layer::new(series.info.label(), look).spread(sample_points(series).map(values_at)))
         });
-        let axes = [Axis::log(SPENT), Axis::linear(name.as_str())];
+        let axes = [results.spent_axis(), Axis::linear(name.as_str())];
         Chart::new(format!("parameter-{}", number + 1), format!("Parameter {name}"), axes, layers.collect())
     };
     let left_out =

@@ -1,7 +1,10 @@
 //! Statistics, charts and pages, made from stored data alone.
 
 mod chart;
+mod comparison;
 mod convergence;
+mod markup;
+mod verdict;
 mod draw;
 mod page;
 mod pictures;
@@ -10,6 +13,7 @@ mod sheet;
 pub mod statistics;
 mod summary;
 mod sweep;
+mod tables;
 
 use std::path::{Path, PathBuf};
 
@@ -42,6 +46,10 @@ impl Results {
             .collect();
         let mut sections = sweep::sections(self);
         sections.extend(convergence::sections(self));
+        let rankings: Vec<_> = self.rankings().collect();
+        let after_convergence = sections.iter().rposition(|section| section.heading.starts_with("Convergence")).map_or(0, |last| last + 1);
+        sections.splice(after_convergence..after_convergence, rankings.iter().map(|ranking| comparison::section(self, ranking)));
+        sections.extend(rankings.first().map(|ranking| comparison::slices(self, ranking)));
         sections.push(pictures::trees(&pictures));
         sections.retain(|section| !section.charts.is_empty());
         let write_chart = |chart: &Chart| {
@@ -52,8 +60,12 @@ impl Results {
         };
         let drawn = sections.par_iter().map(|section| section.charts.par_iter().map(write_chart).collect());
         let drawn: Vec<Vec<String>> = drawn.collect::<Result<_>>()?;
+        let tables = self.tables(&rankings);
+        for table in &tables {
+            table.exports().try_for_each(|(file, _, text)| files::write(&folder.join("tables").join(file), text))?;
+        }
         let path = folder.join("index.html");
-        files::write(&path, page::of_run(self, &sections, &drawn, pictures::players(&pictures)))?;
+        files::write(&path, page::of_run(self, &tables, &sections, &drawn, pictures::players(&pictures)))?;
         Ok(path)
     }
 }

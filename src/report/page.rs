@@ -1,8 +1,11 @@
 //! The page: one HTML file that needs nothing else.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::sheet::readable;
+use super::tables::Table;
 use super::{Results, Section, Sheet};
 
 pub(super) fn whole(title: &str, body: Markup) -> String {
@@ -28,18 +31,22 @@ pub(super) fn whole(title: &str, body: Markup) -> String {
 }
 
 /// `drawn` has the SVG of each chart in each section.
-pub(super) fn of_run(results: &Results, sections: &[Section], drawn: &[Vec<String>], players: Markup) -> String {
+pub(super) fn of_run(results: &Results, tables: &[Table], sections: &[Section], drawn: &[Vec<String>], players: Markup) -> String {
     let titles: indexmap::IndexSet<&str> =
         results.runs.iter().filter_map(|run| run.presentation.title.as_deref()).collect();
     let body = html! {
+        @for verdict in results.verdicts() { p.verdict { (verdict) } }
         @for note in &results.notes { p.note { (note) } }
         @for about in results.runs.iter().filter_map(|run| run.presentation.about.as_ref()) { p.about { (about) } }
-        h2 { "Results" }
-        p.caption { "Medians over seeds of the last test's means. A resigned search counts as not solved, and is in every other mean as far as it went." }
-        (table(&results.summary()))
-        @if let Some(published) = results.published() {
-            h3 { "Published figures, not measured here" }
-            (table(&published))
+        @for shown in tables {
+            h2 { (shown.heading) }
+            p.caption { (shown.caption) }
+            (table(&shown.sheet))
+            p.exports {
+                @for (file, format, text) in shown.exports() {
+                    a download=(file) href={ "data:text/plain;charset=utf-8;base64," (BASE64.encode(text)) } { (format) }
+                }
+            }
         }
         @for (part, drawn) in sections.iter().zip(drawn) { (section(part, drawn)) }
         (players)

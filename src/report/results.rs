@@ -10,6 +10,9 @@ use crate::{Error, Result};
 /// The most steps of one job that are kept for drawing.
 const MOST_STEPS: usize = 400;
 
+/// The most instances of one test that are kept for drawing.
+const MOST_INSTANCES: usize = 3000;
+
 /// What a report is made from.
 pub struct Results {
     pub(super) runs: Vec<Manifest>,
@@ -26,6 +29,8 @@ pub(super) struct Series {
     pub info: SeriesInfo,
     /// Only those seeds that gave a result.
     pub traces: Vec<Trace>,
+    /// A tuner's trials for its first seed: a column for each measure, then one for each parameter.
+    pub trials: Vec<Vec<f64>>,
     pub picture: Option<crate::search::Picture>,
 }
 
@@ -34,6 +39,11 @@ pub(super) struct Series {
 pub(super) struct Trace {
     /// By test set: each time that it was tried, in order.
     pub tests: Vec<Vec<Checkpoint>>,
+    /// By test set and measure: the last test's figure for each instance.
+    pub instances: Vec<Vec<Vec<f64>>>,
+    /// How many of those instances failed.
+    failures: usize,
+    pub validation: f64,
     /// The developments spent by each kept step.
     pub spent: Vec<f64>,
     /// By parameter: its value at each kept step.
@@ -101,12 +111,12 @@ impl Results {
     pub(crate) fn of_last_tests(manifest: &Manifest, jobs: &[(u64, f64, Vec<Vec<Record>>)]) -> Self {
         let series = manifest.series.iter().zip(jobs).map(|(info, (spent, seconds, tests))| {
             let checkpoint = |records: &Vec<Record>| {
-                let means = Measure::ALL.iter().map(|measure| mean(records.iter().map(measure.of))).collect();
+                let means = Measure::ALL.iter().map(|measure| mean(records.iter().map(|record| measure.of(record)))).collect();
                 vec![Checkpoint { mark: *spent as f64, spent: *spent as f64, seconds: *seconds, means }]
             };
             Series {
                 info: info.clone(),
-                picture: None,
+                picture: None, trials: Vec::new(),
                 traces: vec![Trace { tests: tests.iter().map(checkpoint).collect(), ..Trace::default() }],
             }
         });
@@ -119,22 +129,35 @@ impl Results {
         }
     }
 
+    /// Whether the objective was an outside program.
+    pub fn is_of_program(&self) -> bool {
+        self.runs.iter().any(|run| run.settings.contains_key("program"))
+    }
+
     fn add_series(&mut self, folder: &RunFolder, stored: &SeriesInfo) -> Result<()> {
         let ended = folder.ended_parts(stored)?;
         let finished = ended.par_iter().filter(|(_, summary)| summary.failure.is_none());
-        let traces = finished.map(|(part, _)| Trace::read(part, stored, folder.manifest())).collect::<Result<_>>()?;
+        let traces = finished.map(|(part, summary)| Trace::read(part, stored, folder.manifest()).map(|trace| Trace { validation: summary.validation.unwrap_or(f64::NEG_INFINITY), ..trace })).collect::<Result<_>>()?;
+        let is_tuner = |method: &toml::Value| method.get("merit").is_some() && method.get("label").or(method.get("name")).and_then(|label| label.as_str()).is_some_and(|label| label.eq_ignore_ascii_case(&stored.method));
+        let is_tuned = folder.manifest().settings.get("method").and_then(|methods| methods.as_array()).is_some_and(|methods| methods.iter().any(is_tuner));
+        let trials = ended.first().filter(|_| is_tuned).map(|(part, _)| read_trials(part, stored)).transpose()?.unwrap_or_default();
         let picture = ended.first().map(|(part, _)| part.picture()).transpose()?.flatten();
-        let mut series = Series { info: stored.clone(), traces, picture };
+        let mut series = Series { info: stored.clone(), traces, picture, trials };
         if let Some(twin) = self.series.iter().find(|other| other.info.label() == stored.label()) {
-            let penetrances =
-                |series: &Series| series.finals(0, &Measure::ALL[0]).iter().map(|p| p.to_bits()).collect::<Vec<_>>();
-            if series.is_untuned() && penetrances(twin) == penetrances(&series) {
+            let figures =
+                |series: &Series| Measure::ALL.iter().filter(|measure| measure.name != "seconds").flat_map(|measure| series.finals(0, measure)).map(f64::to_bits).collect::<Vec<_>>();
+            if series.is_untuned() && figures(twin) == figures(&series) {
                 return Ok(());
             }
             let name = folder.path().file_name().unwrap_or_default().to_string_lossy();
             series.info.method = format!("{} (run {}, {name})", stored.method, self.runs.len());
         }
         self.add_notes(&series.info, ended.iter().map(|(_, summary)| summary));
+        let failures: usize = series.traces.iter().map(|trace| trace.failures).sum();
+        if failures > 0 {
+            let effect = if self.is_of_program() { "its figures leave them out" } else { "they count as not solved" };
+            self.notes.push(format!("{} failed on {failures} instance(s) of its last tests; {effect}", series.info.label()));
+        }
         self.series.push(series);
         Ok(())
     }
@@ -170,7 +193,6 @@ impl Trace {
         let estimates = part.read(TableName::Estimates)?;
         let estimates = estimates.numbers("distance")?.into_iter().zip(estimates.numbers("value")?);
         Ok(Self {
-            tests: checkpoints(&part.read(TableName::Tests)?, &manifest.tests)?,
             turns: if manifest.has_sequence() {
                 part.read(TableName::Sequence)?.numbers("developed")?
             } else {
@@ -179,8 +201,17 @@ impl Trace {
             parameters: parameters.collect::<Result<_>>()?,
             spent: thin(all_spent),
             estimates: estimates.map(|(distance, value)| Estimate { distance, value }).collect(),
+ ..Self::of_tests(&part.read(TableName::Tests)?, &manifest.tests)?
         })
     }
+}
+
+fn read_trials(part: &Part, info: &SeriesInfo) -> Result<Vec<Vec<f64>>> {
+    const MOST_TRIALS: usize = 20_000;
+    let searches = part.read(TableName::Searches)?;
+    let names = Measure::ALL.iter().map(|measure| measure.name.into()).chain(info.parameters.iter().map(|name| format!("param_{name}")));
+    let thin = |column: Vec<f64>| column.iter().copied().step_by(1 + column.len() / MOST_TRIALS).collect();
+    names.map(|name: String| searches.numbers(&name).map(thin)).collect()
 }
 
 /// Rows spaced evenly on a logarithmic axis, with the first and the last.
@@ -191,21 +222,28 @@ fn spread_out(rows: usize) -> Vec<usize> {
     kept
 }
 
-fn checkpoints(frame: &Frame, tests: &[TestInfo]) -> Result<Vec<Vec<Checkpoint>>> {
-    let [marks, spent, seconds, instances] =
-        ["mark", "spent", "learning_seconds", "instance"].map(|name| frame.numbers(name));
-    let (marks, spent, seconds, instances, labels) = (marks?, spent?, seconds?, instances?, frame.texts("test")?);
-    let measures: Vec<Vec<f64>> =
-        Measure::ALL.iter().map(|measure| frame.numbers(measure.name)).collect::<Result<_>>()?;
-    let mut by_test: Vec<Vec<Checkpoint>> = tests.iter().map(|_| Vec::new()).collect();
-    let mut first = 0;
-    for rows in instances.chunk_by(|a, b| a < b) {
-        let rows = first..first + rows.len();
-        let means = measures.iter().map(|column| mean(column[rows.clone()].iter().copied())).collect();
-        if let Some(test) = tests.iter().position(|test| test.label == labels[first]) {
-            by_test[test].push(Checkpoint { mark: marks[first], spent: spent[first], seconds: seconds[first], means });
+impl Trace {
+    fn of_tests(frame: &Frame, tests: &[TestInfo]) -> Result<Self> {
+        let [marks, spent, seconds, instances] = ["mark", "spent", "learning_seconds", "instance"].map(|name| frame.numbers(name));
+        let (marks, spent, seconds, instances, labels) = (marks?, spent?, seconds?, instances?, frame.texts("test")?);
+        let measures: Vec<Vec<f64>> = Measure::ALL.iter().map(|measure| frame.numbers(measure.name)).collect::<Result<_>>()?;
+        let last_outcomes = frame.texts("outcome")?.into_iter().zip(frame.numbers("is_last")?);
+        let mut trace = Self {
+            tests: tests.iter().map(|_| Vec::new()).collect(),
+            instances: vec![Vec::new(); tests.len()],
+            failures: last_outcomes.filter(|&last| last == ("failed", 1.0)).count(),
+            ..Self::default()
+        };
+        let mut first = 0;
+        for rows in instances.chunk_by(|a, b| a < b) {
+            let columns = measures.iter().map(|column| &column[first..first + rows.len()]);
+            if let Some(test) = tests.iter().position(|test| test.label == labels[first]) {
+                let means = columns.clone().map(|column| mean(column.iter().copied())).collect();
+                trace.tests[test].push(Checkpoint { mark: marks[first], spent: spent[first], seconds: seconds[first], means });
+                trace.instances[test] = columns.map(|column| column[..column.len().min(MOST_INSTANCES)].to_vec()).collect();
+            }
+            first += rows.len();
         }
-        first = rows.end;
+        Ok(trace)
     }
-    Ok(by_test)
 }

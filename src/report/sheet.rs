@@ -17,6 +17,10 @@ pub enum Format {
     Csv,
     /// One JSON object a line.
     Json,
+    /// A Markdown table.
+    Markdown,
+    /// A LaTeX tabular.
+    Latex,
 }
 
 /// A table with named columns.
@@ -69,7 +73,8 @@ pub struct SheetWriter<W: Write> {
 }
 
 enum Out<W: Write> {
-    Table(W),
+    /// A format that is written all at once, at the end.
+    Whole(W, fn(&Sheet) -> String),
     Csv(Box<csv::Writer<W>>),
     Json(W),
 }
@@ -78,7 +83,9 @@ impl<W: Write> SheetWriter<W> {
     /// Begins a table.
     pub fn new(columns: Vec<String>, format: Format, out: W) -> io::Result<Self> {
         let out = match format {
-            Format::Table => Out::Table(out),
+            Format::Table => Out::Whole(out, Sheet::aligned),
+ Format::Markdown => Out::Whole(out, Sheet::markdown),
+ Format::Latex => Out::Whole(out, Sheet::latex),
             Format::Json => Out::Json(out),
             Format::Csv => {
                 let mut writer = csv::Writer::from_writer(out);
@@ -92,7 +99,7 @@ impl<W: Write> SheetWriter<W> {
     /// Adds a row.
     pub fn row(&mut self, row: Vec<Value>) -> io::Result<()> {
         match &mut self.out {
-            Out::Table(_) => self.held.rows.push(row),
+            Out::Whole(..) => self.held.rows.push(row),
             Out::Csv(writer) => writer.write_record(row.iter().map(csv_field)).map_err(io_error)?,
             Out::Json(out) => {
                 let object: serde_json::Map<_, _> = self.held.columns.iter().cloned().zip(row).collect();
@@ -105,15 +112,15 @@ impl<W: Write> SheetWriter<W> {
     /// Passes on the rows so far, where the format allows it.
     pub fn flush(&mut self) -> io::Result<()> {
         match &mut self.out {
-            Out::Table(out) | Out::Json(out) => out.flush(),
+            Out::Whole(out, _) | Out::Json(out) => out.flush(),
             Out::Csv(writer) => writer.flush(),
         }
     }
 
     /// Ends the table.
     pub fn finish(mut self) -> io::Result<()> {
-        if let Out::Table(out) = &mut self.out {
-            writeln!(out, "{}", self.held.aligned())?;
+        if let Out::Whole(out, render) = &mut self.out {
+            writeln!(out, "{}", render(&self.held))?;
         }
         self.flush()
     }

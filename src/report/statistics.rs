@@ -1,5 +1,11 @@
 //! Statistics of lists of numbers. Each leaves out NaN, and is NaN for an empty list.
 
+use ndarray::Array1;
+use rand::seq::IndexedRandom;
+use statrs::distribution::{ContinuousCDF, StudentsT};
+
+use crate::random::Streams;
+
 fn sorted(values: impl IntoIterator<Item = f64>) -> Vec<f64> {
     let mut values: Vec<f64> = values.into_iter().filter(|value| !value.is_nan()).collect();
     values.sort_by(f64::total_cmp);
@@ -27,4 +33,50 @@ pub fn quantiles<const N: usize>(values: impl IntoIterator<Item = f64>, shares: 
 /// The median.
 pub fn median(values: impl IntoIterator<Item = f64>) -> f64 {
     quantiles(values, [0.5])[0]
+}
+
+/// The mean of the middle half. A quarter, rounded down, is cut from each end.
+pub fn interquartile_mean(values: impl IntoIterator<Item = f64>) -> f64 {
+    let values = sorted(values);
+    let cut = values.len() / 4;
+    mean(values[cut..values.len() - cut].iter().copied())
+}
+
+/// The 95% percentile bootstrap interval of `statistic`, resampling each list by itself.
+/// There is none if every list has fewer than two values.
+pub fn bootstrap<const N: usize>(lists: [&[f64]; N], statistic: impl Fn(&[Vec<f64>; N]) -> f64) -> Option<[f64; 2]> {
+    const RESAMPLES: usize = 4000;
+    let stream = &mut Streams::new(0, "").stream("bootstrap", 0);
+    let mut resample = || lists.map(|list| list.iter().filter_map(|_| list.choose(stream)).copied().collect());
+    lists.iter().any(|list| list.len() > 1).then(|| quantiles((0..RESAMPLES).map(|_| statistic(&resample())), [0.025, 0.975]))
+}
+
+/// The chance that a value from `ours` is above one from `theirs`. A tie counts as half.
+pub fn probability_of_improvement(ours: &[f64], theirs: &[f64]) -> f64 {
+    let theirs = sorted(theirs.iter().copied());
+    let below_and_not_above = |our: &f64| theirs.partition_point(|their| their < our) + theirs.partition_point(|their| their <= our);
+    mean(ours.iter().filter(|our| !our.is_nan()).map(|our| below_and_not_above(our) as f64 / (2 * theirs.len()) as f64))
+}
+
+/// The two-sided p-value of Student's paired t-test, given the differences. It needs two of them.
+pub fn paired_t_test(differences: impl IntoIterator<Item = f64>) -> f64 {
+    let differences = Array1::from(sorted(differences));
+    let count = differences.len() as f64;
+    let Ok(student) = StudentsT::new(0.0, 1.0, count - 1.0) else { return f64::NAN };
+    match differences.sum().abs() / differences.std(1.0) / count.sqrt() {
+        t if t.is_nan() => 1.0,
+        t => 2.0 * student.sf(t),
+    }
+}
+
+/// Holm's correction: p-values that hold for all the comparisons together.
+pub fn holm(p_values: &[f64]) -> Vec<f64> {
+    let mut order: Vec<usize> = (0..p_values.len()).filter(|&place| !p_values[place].is_nan()).collect();
+    order.sort_by(|&a, &b| p_values[a].total_cmp(&p_values[b]));
+    let (mut corrected, mut floor) = (p_values.to_vec(), 0.0);
+    for (rank, &place) in order.iter().enumerate() {
+        floor = (p_values[place] * (order.len() - rank) as f64).clamp(floor, 1.0);
+        corrected[place] = floor;
+    }
+    corrected
 }

@@ -103,11 +103,12 @@ impl Results {
         Some(self.series.iter().map(|series| median(series.finals(test, measure))).collect())
     }
 
-    /// For each scatter that was asked for: its points, and a sentence with their correlation.
+    /// For each scatter that was asked for: its axes, its points and their correlation.
     pub(super) fn scatters(&self) -> impl Iterator<Item = ([String; 2], Vec<(f64, f64)>, f64)> {
         self.runs.iter().flat_map(|run| &run.presentation.scatter).filter_map(|scatter| {
             let points = self.figures(&scatter.x)?.into_iter().zip(self.figures(&scatter.y)?);
             let points: Vec<_> = points.filter(|point| (point.0 + point.1).is_finite()).collect();
+            points.get(1)?;
             let (x, y): (Vec<f64>, Vec<f64>) = points.iter().copied().unzip();
             Some(([&scatter.x, &scatter.y].map(Quantity::to_string), points, Moments::of(&x, &y).correlation()))
         })

@@ -73,6 +73,14 @@ impl RunFolder {
         Part { run: self.path.clone(), stem: format!("{}.seed-{seed}", series.file_stem()), seed }
     }
 
+    /// Whether a job gave a result, and its files still open.
+    pub fn is_whole(&self, part: &Part) -> bool {
+        let tables = [TableName::Steps, TableName::Searches, TableName::Tests, TableName::Estimates];
+        let mut tables = tables.into_iter().chain(self.manifest.has_sequence().then_some(TableName::Sequence));
+        let has_result = matches!(part.summary(), Ok(Some(JobSummary { failure: None, .. })));
+        has_result && part.evaluator().is_file() && part.picture().is_ok() && tables.all(|table| part.read(table).is_ok())
+    }
+
     /// The parts of `series` whose jobs have ended, with how they did.
     pub fn ended_parts(&self, series: &SeriesInfo) -> Result<Vec<(Part, JobSummary)>> {
         let parts = series.seeds.iter().map(|&seed| self.part(series, seed));

@@ -205,7 +205,7 @@ impl<'m> JobLog<'m> {
 fn record_columns<'r>(records: impl Iterator<Item = &'r Record> + Clone) -> Vec<Column> {
     let mut columns = vec![Column::new("outcome".into(), records.clone().map(Record::outcome).collect::<Vec<_>>())];
     columns.extend(Measure::ALL.iter().map(|measure| {
-        let values = records.clone().map(measure.of);
+        let values = records.clone().map(|record| measure.of(record));
         if measure.is_count { counts(measure.name, values) } else { numbers(measure.name, values) }
     }));
     columns.push(numbers("start_value", records.clone().map(|record| record.start_value)));

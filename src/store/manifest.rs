@@ -77,9 +77,6 @@ pub struct SeriesInfo {
     pub seeds: Vec<u64>,
     /// The names of its evaluator's parameters.
     pub parameters: Vec<String>,
-    /// A digest of the evaluator file that it starts from, if it does.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub start_digest: Option<String>,
     /// The swept settings, and their values here.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub sweep: IndexMap<String, Value>,
@@ -125,11 +122,10 @@ impl Manifest {
 
     /// The first way in which `other` is a different run.
     pub(super) fn difference(&self, other: &Self) -> Option<String> {
-        let starts = |manifest: &Self| manifest.series.iter().map(|s| s.start_digest.clone()).collect::<Vec<_>>();
         let [ours, theirs] = [self, other].map(|manifest| Value::Table(manifest.settings.clone()));
         first_difference("", Some(&ours), Some(&theirs))
             .or_else(|| (self.tests != other.tests).then(|| "its test instances are not the same".into()))
-            .or_else(|| (starts(self) != starts(other)).then(|| "it began from another evaluator file".into()))
+            
     }
 }
 

@@ -13,6 +13,10 @@ pub struct Presentation {
     pub title: Option<String>,
     /// A paragraph under the heading.
     pub about: Option<String>,
+    /// The measure on which the verdict is given.
+    pub compare: Option<String>,
+    /// The figure whose cost in developments is reported.
+    pub target: Option<f64>,
     /// Rows of other people's figures, to be shown beside the run's own.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub published: Vec<Table>,

@@ -16,6 +16,7 @@ use super::{Parameter, Space, Valuer};
 use crate::Result;
 use crate::error::require;
 use crate::problem::{Problem, Profile};
+pub(crate) use syntax::is_name;
 use program::{Program, Registers};
 
 /// A formula as it is written.

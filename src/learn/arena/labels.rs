@@ -5,7 +5,7 @@ use crate::evaluator::{Evaluator, Valuer};
 use crate::learn::fit::Backup;
 use crate::learn::{Harvest, Labelling, Record};
 use crate::problem::{Instance, Problem};
-use crate::search::{Effort, Ending, NodeId, Progress, SearchSettings, Searcher, Traverser};
+use crate::search::{Effort, Ending, NodeId, Progress, SearchSettings, Searcher, Traverser, states_along};
 use crate::{Error, Result};
 
 /// One thread's working memory.
@@ -44,6 +44,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
         let mut harvest = Harvest::default();
         let end = match *self.labelling {
             Labelling::Depths { samples } => self.depths(instance, samples, &mut harvest)?,
+            Labelling::Paths { is_exact, with_siblings } => self.path(instance, is_exact, with_siblings, &mut harvest)?,
             Labelling::BackedUp { developments, chain, .. } => {
                 self.chain(instance, developments, chain, &mut harvest)?
             }
@@ -73,6 +74,33 @@ impl<'a, P: Problem> Labeller<'a, P> {
             }
         }
         Ok(Some(state))
+    }
+
+    fn path(&mut self, instance: &Instance<P>, is_exact: bool, with_siblings: bool, harvest: &mut Harvest) -> Result<Option<P::State>> {
+        let (problem, goal, mut admissible) = (self.arena.problem, &*instance.goal, self.arena.yardstick.valuer());
+        let valuer = if is_exact { &mut *admissible } else { &mut *self.valuer };
+        let (record, outcome) = self.arena.attempt(&mut self.searcher, instance, valuer, &mut *self.yardstick)?;
+        if let Some(outcome) = outcome.as_ref().filter(|_| record.is_solved()) {
+            let (mut remaining, mut previous) = (outcome.effort.cost, instance.start.clone());
+            for (state, &played) in states_along(problem, instance, &outcome.moves).zip(&outcome.moves) {
+                let before = remaining;
+                problem.successors(&state, goal, |name, child, cost| {
+                    remaining -= if name == played { cost.into() } else { 0.0 };
+                    // A search never goes back to the parent, and values the goal at 0 whatever a formula says.
+                    if (name == played || with_siblings) && child != previous && !problem.is_goal(&child, goal) {
+                        self.evaluator.read(problem, &child, goal, &mut harvest.inputs);
+                        harvest.labels.push(if name == played { remaining } else { before + cost.into() });
+                    }
+                });
+                if with_siblings {
+                    harvest.end_group();
+                }
+                previous = state;
+            }
+            harvest.end_group();
+        }
+        harvest.records.push(record);
+        Ok(outcome.map(|outcome| outcome.state))
     }
 
     /// Labels each node with its depth, and reads it with the root as the goal.

@@ -167,6 +167,8 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         {
             Searcher::new(self.problem, search)?.check_valuer(&*evaluator.valuer()).map_err(Error::without_key)?;
         }
+        let needs_program = merit.is_some_and(|merit| merit.measures().any(|measure| measure.name == "figure"));
+        require(!needs_program, "merit", "only an outside program has a `figure`")?;
         let needs_path = |name: &str| ["penetrance", "path_length", "cost", "path_efficiency"].contains(&name);
         let lacks_path =
             self.search.no_path && merit.is_some_and(|merit| merit.measures().any(|measure| needs_path(measure.name)));
@@ -189,6 +191,7 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         let test = |test: &TestSet<P>| {
             let mut records = self.records(std::slice::from_ref(evaluator), &test.instances, &test.search)?;
             set_optimal(&mut records, &test.optimal);
+ (1..).zip(&records).try_for_each(|(number, record)| record.check_optimal(number))?;
             Ok(records)
         };
         self.tests.iter().map(test).collect()

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use ndarray::{Array1, Array2};
 
+use super::loss::Loss;
 use super::settings::Fitting;
 use super::{Harvest, Labelling, Reaper};
 use crate::Result;
@@ -62,8 +63,7 @@ impl Learner for FormulaFit {
         }
         let samples = self.pooled();
         (self.fitted, self.unfitted) = (samples.labels.len(), 0);
-        // The default penalty is a prior, which counts for less as the samples grow.
-        let penalty = Penalty::Squares(self.fitting.penalty.unwrap_or(10.0 / samples.labels.len() as f64));
+        let penalty = self.fitting.loss.penalty(self.fitting.penalty, samples.labels.len());
         let fit = Fit { start: &self.start, samples: &samples, fitting: self.fitting, penalty };
         let point = fit.by_regression().unwrap_or_else(|| fit.by_descent(&self.current.point()));
         let fitted = fit.in_units_of_labels(self.start.at(&point));
@@ -98,7 +98,7 @@ impl Fit<'_> {
 
     /// The exact answer for a linear formula, unless that is out of bounds.
     fn by_regression(&self) -> Option<Vec<f64>> {
-        if !self.start.is_linear() {
+        if !self.start.is_linear() || self.fitting.loss == Loss::Ranking {
             return None;
         }
         let (space, starts) = (self.start.space(), self.start.values());

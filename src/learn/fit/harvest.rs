@@ -14,6 +14,13 @@ pub enum Labelling {
         /// A tree with more nodes than this is thinned.
         samples: usize,
     },
+    /// The cost that remains, at each state of a solved path.
+    Paths {
+        /// Whether the path is a cheapest one, found by A* with the problem's admissible formula.
+        is_exact: bool,
+        /// Whether each step is a group of its own, with the moves not taken labelled as worse.
+        with_siblings: bool,
+    },
     /// Values backed up through a chain of small trees.
     BackedUp {
         /// The developments in each tree.
@@ -34,6 +41,10 @@ impl Labelling {
             Self::Depths { .. } => {
                 SearchSettings { tree: usual.tree, resign: usual.resign, ..SearchSettings::weighted(usual.path_weight) }
             }
+            // An untuned formula, or A*, needs more room than usual to reach the goal at all.
+            Self::Paths { is_exact, .. } => {
+                SearchSettings::weighted(if is_exact { 1.0 } else { usual.path_weight }).capped(usual.tree.unwrap_or(500).saturating_mul(40).min(2_000_000).max(usual.tree.unwrap_or(0)))
+            }
             // This cap is only a guess at the memory needed. The trees are limited by developments.
             Self::BackedUp { developments, path_weight, .. } => {
                 SearchSettings::weighted(path_weight).capped(8 * developments as usize)
@@ -44,7 +55,9 @@ impl Labelling {
     pub(in crate::learn) fn walks(&self) -> f64 {
         match *self {
             Self::BackedUp { walks, .. } => walks,
-            Self::Depths { .. } => 0.0,
+            // Random starts may all be beyond A*.
+ Self::Paths { is_exact: true, .. } => 0.5,
+ Self::Depths { .. } | Self::Paths { .. } => 0.0,
         }
     }
 
@@ -53,6 +66,7 @@ impl Labelling {
         match *self {
             Self::BackedUp { developments, chain, .. } => developments * chain,
             Self::Depths { .. } => longest_search,
+ Self::Paths { .. } => 40 * longest_search,
         }
     }
 }

@@ -9,7 +9,7 @@ mod settings;
 
 pub(super) use backup::Backup;
 pub use harvest::{Harvest, Labelling};
-pub(super) use settings::{read_depth_fit, read_lookahead};
+pub(super) use settings::{read_depth_fit, read_lookahead, read_path_fit};
 
 use super::Meter;
 use crate::Result;

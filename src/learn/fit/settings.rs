@@ -27,10 +27,10 @@ pub(super) struct Fitting {
 }
 
 impl Fitting {
-    fn learner(self, start: &Evaluator, labelling: Labelling) -> Result<Option<Box<dyn Learner>>> {
+    fn learner(self, start: &Evaluator, profile: &Profile, labelling: Labelling) -> Result<Option<Box<dyn Learner>>> {
         require(self.penalty.is_none_or(|penalty| (0.0..1e9).contains(&penalty)), "penalty", "must be 0 or more")?;
         require(self.pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
-        Ok(learnable_formula(start)?.map(|formula| Box::new(FormulaFit::new(formula, labelling, self)) as _))
+        Ok(learnable_formula(start, profile)?.map(|formula| Box::new(FormulaFit::new(formula, labelling, self)) as _))
     }
 }
 
@@ -59,12 +59,43 @@ impl Method for DepthFit {
         encode(self)
     }
 
-    fn begin(&self, start: &Evaluator, _: &Profile) -> Result<Option<Box<dyn Learner>>> {
+    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
         let fitting = match self.one_tree {
             true => Fitting { loss: self.loss, penalty: self.penalty.or(Some(0.0)), pool: 0 },
             false => Fitting { loss: self.loss, penalty: self.penalty, pool: self.pool },
         };
-        fitting.learner(start, Labelling::Depths { samples: 4096 })
+        fitting.learner(start, profile, Labelling::Depths { samples: 4096 })
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct PathFit {
+    #[serde(skip)]
+    is_exact: bool,
+    loss: Loss,
+    penalty: Option<f64>,
+    pool: usize,
+}
+
+impl Default for PathFit {
+    fn default() -> Self {
+        Self { is_exact: false, loss: Loss::Correlation, penalty: None, pool: 16_384 }
+    }
+}
+
+pub(in crate::learn) fn read_path_fit<const IS_EXACT: bool>(settings: Table) -> Result<Arc<dyn Method>> {
+    Ok(Arc::new(PathFit { is_exact: IS_EXACT, ..decode(settings)? }))
+}
+
+impl Method for PathFit {
+    fn settings(&self) -> Result<Table> {
+        encode(self)
+    }
+
+    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
+        let &Self { is_exact, loss, penalty, pool } = self;
+        Fitting { loss, penalty, pool }.learner(start, profile, Labelling::Paths { is_exact, with_siblings: loss == Loss::Ranking })
     }
 }
 
@@ -108,7 +139,7 @@ impl Method for Lookahead {
         encode(self)
     }
 
-    fn begin(&self, start: &Evaluator, _: &Profile) -> Result<Option<Box<dyn Learner>>> {
+    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
         let &Self { developments, chain, path_weight, walks, pool, loss, penalty, .. } = self;
         require((1..=100_000).contains(&developments), "developments", "must be from 1 to 100,000")?;
         require((1..=1000).contains(&chain), "chain", "must be from 1 to 1,000")?;
@@ -119,7 +150,7 @@ impl Method for Lookahead {
         require(pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
         let labelling = Labelling::BackedUp { developments, chain, path_weight, walks };
         let Evaluator::Network(network) = start else {
-            return Fitting { loss, penalty, pool }.learner(start, labelling);
+            return Fitting { loss, penalty, pool }.learner(start, profile, labelling);
         };
         let is_plain = penalty.is_none() && matches!(loss, Loss::Correlation | Loss::LeastSquares);
         require(is_plain, "loss", "a network is fitted by least squares, with no penalty")?;

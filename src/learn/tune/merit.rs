@@ -1,15 +1,34 @@
 //! The figure of merit: a measure, or a formula of measures.
 
+use serde::{Deserialize, Serialize};
+use toml::Table;
+
 use crate::Result;
+use crate::document::{decode, encode};
 use crate::evaluator::{Formula, Row};
 use crate::learn::{Measure, Record};
 use crate::problem::{Feature, Profile};
 
+/// The settings that all tuners share.
+#[derive(Serialize, Deserialize)]
+struct Aim {
+    merit: Option<String>,
+    #[serde(alias = "minimize")]
+    minimise: Option<bool>,
+}
+
+/// A tuner's figure of merit, and the rest of its settings.
+pub(in crate::learn) fn split_merit(settings: Table) -> Result<(Merit, Table)> {
+    let (aim, own): (Table, Table) = settings.into_iter().partition(|(key, _)| ["merit", "minimise", "minimize"].contains(&key.as_str()));
+    let aim: Aim = decode(aim)?;
+    Ok((Merit::new(aim.merit.as_deref().unwrap_or("penetrance"), aim.minimise).map_err(|error| error.within("merit"))?, own))
+}
+
 /// A figure of merit for one search.
 #[derive(Clone, Debug)]
 pub struct Merit {
-    pub(super) text: String,
-    pub(super) minimise: bool,
+    text: String,
+    minimise: bool,
     formula: Formula,
 }
 
@@ -21,6 +40,10 @@ impl Merit {
         let formula = Formula::parse(text, &Profile::new("a figure of merit", features.collect(), 0))?;
         let minimise = minimise.unwrap_or_else(|| Measure::named(text.trim()).is_some_and(|measure| measure.is_cost));
         Ok(Self { text: text.into(), minimise, formula })
+    }
+
+    pub(in crate::learn) fn settings(&self) -> Result<Table> {
+        encode(&Aim { merit: Some(self.text.clone()), minimise: Some(self.minimise) })
     }
 
     /// The measures that it reads.
@@ -48,7 +71,7 @@ impl Merit {
         let score = |record: &Record| {
             numbers.clear();
             numbers.extend(self.measures().map(|measure| {
-                let value = (measure.of)(record);
+                let value = measure.of(record);
                 if !measure.is_cost || measure.is_of_estimate() || record.is_solved() {
                     return value;
                 }

@@ -7,10 +7,11 @@ use std::sync::Arc;
 
 use ndarray::Array2;
 use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 use toml::Table;
 
 pub use merit::Merit;
+pub(super) use merit::split_merit;
 
 use super::{Adjustment, Learner, Meter, Method};
 use crate::document::{decode, encode};
@@ -19,14 +20,6 @@ use crate::optimise::{Objective, Tuner, Tuning};
 use crate::problem::Profile;
 use crate::random::Stream;
 use crate::{Error, Result};
-
-/// The settings that all tuners share.
-#[derive(Serialize, Deserialize)]
-struct Aim {
-    merit: Option<String>,
-    #[serde(alias = "minimize")]
-    minimise: Option<bool>,
-}
 
 struct Tuned<T> {
     tuning: T,
@@ -37,23 +30,20 @@ pub(super) fn read<T>(settings: Table) -> Result<Arc<dyn Method>>
 where
     T: Tuning + Serialize + DeserializeOwned + Send + Sync + 'static,
 {
-    let (aim, own): (Table, Table) =
-        settings.into_iter().partition(|(key, _)| ["merit", "minimise", "minimize"].contains(&key.as_str()));
-    let aim: Aim = decode(aim)?;
-    let merit =
-        Merit::new(aim.merit.as_deref().unwrap_or("penetrance"), aim.minimise).map_err(|e| e.within("merit"))?;
+    let (merit, own) = split_merit(settings)?;
     Ok(Arc::new(Tuned::<T> { tuning: decode(own)?, merit }))
 }
 
 /// The formula in `start`, if it has something to learn.
-pub(super) fn learnable_formula(start: &Evaluator) -> Result<Option<&Formula>> {
+pub(super) fn learnable_formula<'e>(start: &'e Evaluator, profile: &Profile) -> Result<Option<&'e Formula>> {
     let Some(formula) = start.formula() else {
         return Err(Error::input("this method needs a formula; `lookahead` learns a network"));
     };
     if formula.space().slots().is_empty() {
-        return Err(Error::input("the formula has no parameters to learn; give it some under [evaluator]"));
+        return Err(Error::input("there are no parameters to learn"));
     }
-    if let Some(name) = formula.idle_parameter() {
+    // With no features there is only an outside program, which takes the parameters itself.
+ if let Some(name) = formula.idle_parameter().filter(|_| !profile.features.is_empty()) {
         return Err(Error::input(format!("the formula never uses its parameter `{name}`")));
     }
     Ok(formula.space().free().next().map(|_| formula))
@@ -61,15 +51,15 @@ pub(super) fn learnable_formula(start: &Evaluator) -> Result<Option<&Formula>> {
 
 impl<T: Tuning + Serialize + Send + Sync> Method for Tuned<T> {
     fn settings(&self) -> Result<Table> {
-        let mut settings = encode(&Aim { merit: Some(self.merit.text.clone()), minimise: Some(self.merit.minimise) })?;
+        let mut settings = self.merit.settings()?;
         settings.extend(encode(&self.tuning)?);
         Ok(settings)
     }
 
-    fn begin(&self, start: &Evaluator, _: &Profile) -> Result<Option<Box<dyn Learner>>> {
-        let Some(formula) = learnable_formula(start)? else { return Ok(None) };
+    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
+        let Some(formula) = learnable_formula(start, profile)? else { return Ok(None) };
         let tuner = self.tuning.begin(formula.point())?;
-        Ok(Some(Box::new(Learning { tuner, formula: formula.clone(), merit: self.merit.clone() })))
+        Ok(Some(Box::new(Learning::new(tuner, formula.clone(), self.merit.clone()))))
     }
 
     fn merit(&self) -> Option<&Merit> {
@@ -77,10 +67,17 @@ impl<T: Tuning + Serialize + Send + Sync> Method for Tuned<T> {
     }
 }
 
-struct Learning {
+/// A tuner at work on a formula.
+pub(super) struct Learning {
     tuner: Box<dyn Tuner>,
     formula: Formula,
     merit: Merit,
+}
+
+impl Learning {
+    pub fn new(tuner: Box<dyn Tuner>, formula: Formula, merit: Merit) -> Self {
+        Self { tuner, formula, merit }
+    }
 }
 
 impl Learner for Learning {

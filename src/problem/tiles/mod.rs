@@ -88,7 +88,7 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
 }
 
 fn parse_goal<const CELLS: usize, const WORDS: usize>(frame: &Frame, text: &str) -> Result<Goal<CELLS, WORDS>, String> {
-    let tiles = if text.contains(|c: char| c.is_ascii_digit()) {
+    let tiles = if text.contains(|c: char| c.is_ascii_digit() || c == '*') {
         text::parse_pattern(frame, text)?
     } else {
         named_goal(frame, &text.trim().to_lowercase()).ok_or_else(|| unknown("goal", text, NAMED_GOALS))?
@@ -207,9 +207,10 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
 
     fn parse_instances(&self, file: &str) -> Result<Vec<Instance<Self>>, LineError> {
         let rows = || filled_lines(file).skip_while(|(_, line)| text::is_title(line));
-        // Rows are numbered if most have one number to spare, so that a lone long row is an error.
+        // Rows are numbered if most have one number to spare, and it cannot be the last one.
         let spare = rows().filter(|(_, row)| text::words(row).count() == self.frame.cells() + 1);
-        let numbered = 2 * spare.count() > rows().count();
+        let ends_in_spare = |(_, row)| text::parse_tiles(&self.frame, text::words(row).take(self.frame.cells())).is_ok();
+        let numbered = 2 * spare.count() > rows().count() && !rows().all(ends_in_spare);
         parse_lines(self, rows(), |row| {
             text::parse_tiles(&self.frame, text::words(row).skip(numbered.into()))
                 .map(Board::pack)

@@ -1,0 +1,145 @@
+//! `auto`: fit search trees first, which finds the right region almost at once, then tune on from there.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use ndarray::Array2;
+use toml::Table;
+
+use super::tune::{Learning, Merit, learnable_formula, split_merit};
+use super::{Adjustment, Learner, Meter, Method, fit};
+use crate::Result;
+use crate::document::decode;
+use crate::evaluator::{Evaluator, Formula, Units};
+use crate::optimise::{Objective, Spsa, Tuner, Tuning};
+use crate::problem::Profile;
+use crate::random::Stream;
+
+pub(crate) fn knob(name: &str, default: f64) -> f64 { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default) }
+
+/// The starts on which the fitted formula must beat the one that it began from.
+const CONTEST: usize = 12;
+
+struct Auto(Merit);
+
+pub(super) fn read(settings: Table) -> Result<Arc<dyn Method>> {
+    #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    struct NoOthers {}
+    let (merit, others) = split_merit(settings)?;
+    decode(others).map(|NoOthers {}| Arc::new(Auto(merit)) as _)
+}
+
+impl Method for Auto {
+    fn settings(&self) -> Result<Table> {
+        self.0.settings()
+    }
+
+    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
+        let Some(formula) = learnable_formula(start, profile)? else { return Ok(None) };
+        let fitter = fit::read_depth_fit(Table::new())?.begin(start, profile)?.filter(|_| !profile.features.is_empty());
+        let stage = fitter.map_or_else(|| Stage::Tuning(tuning(formula, &self.0)), Stage::Fitting);
+        Ok(Some(Box::new(AutoLearner { start: formula.clone(), merit: self.0.clone(), stage })))
+    }
+
+    fn merit(&self) -> Option<&Merit> {
+        Some(&self.0)
+    }
+}
+
+enum Stage {
+    Fitting(Box<dyn Learner>),
+    Tuning(Learning),
+}
+
+struct AutoLearner {
+    start: Formula,
+    merit: Merit,
+    stage: Stage,
+}
+
+fn tuning(from: &Formula, merit: &Merit) -> Learning {
+    let (point, axes) = (from.point(), from.space().free());
+    let floors = axes.zip(&point).map(|((_, slot), &unit)| {
+        let is_magnitude = slot.low >= 0.0 && slot.scale == crate::evaluator::Scale::Linear && !slot.integer;
+        if is_magnitude { knob("FLOOR", 0.03).max(unit / 4.0) } else { 1e3 }
+    });
+    let warp = Warp(floors.collect());
+    let spsa = Spsa { step: knob("STEP", 0.08), rate: knob("RATE", 1.0), starts: 1 };
+    let inner = spsa.begin(warp.inward(&point)).expect("the settings are valid");
+    Learning::new(Box::new(Warped { inner, warp }), from.clone().in_units(Units::SAME), merit.clone())
+}
+
+impl Learner for AutoLearner {
+    fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment> {
+        let fitter = match &mut self.stage {
+            Stage::Tuning(tuner) => return tuner.step(meter, stream),
+            Stage::Fitting(fitter) => fitter,
+        };
+        if meter.searches < knob("FIT", 16.0) as u64 && meter.progress() < 0.2 {
+            return fitter.step(meter, stream);
+        }
+        // Depth is not the figure of merit, and the start may have been tuned already.
+        let (contestants, starts) = ([self.start.clone().into(), fitter.evaluator()], meter.fresh(CONTEST));
+        let merits = self.merit.score(&meter.trials(&contestants, starts, self.merit.needs_optimal())?, meter.longest_search());
+        let [before, fitted] = <[_; 2]>::from(merits.split_at(merits.len() / 2)).map(|merits| merits.iter().sum::<f64>() / merits.len() as f64);
+        let winner = contestants[usize::from(fitted >= before || before.is_nan())].formula().unwrap_or(&self.start);
+        self.stage = Stage::Tuning(tuning(winner, &self.merit));
+        Ok(Adjustment { merit: self.merit.sign() * before.max(fitted), error: f64::NAN })
+    }
+
+    fn evaluator(&self) -> Evaluator {
+        match &self.stage {
+            Stage::Fitting(fitter) => fitter.evaluator(),
+            Stage::Tuning(tuner) => tuner.evaluator(),
+        }
+    }
+}
+
+/// For each axis, a floor below which it is linear and above which it is logarithmic. A weight of 1
+/// in a range up to 10 should be tried at 0.7 and 1.4, not at 0 and 2.
+struct Warp(Vec<f64>);
+
+impl Warp {
+    fn inward(&self, point: &[f64]) -> Vec<f64> {
+        point.iter().zip(&self.0).map(|(unit, floor)| (unit / floor).ln_1p() / floor.recip().ln_1p()).collect()
+    }
+
+    fn outward(&self, point: &[f64]) -> Vec<f64> {
+        point.iter().zip(&self.0).map(|(unit, floor)| ((unit * floor.recip().ln_1p()).exp_m1() * floor).min(1.0)).collect()
+    }
+}
+
+/// A tuner that works in warped coordinates.
+struct Warped {
+    inner: Box<dyn Tuner>,
+    warp: Warp,
+}
+
+impl Tuner for Warped {
+    fn step(&mut self, objective: &mut dyn Objective, stream: &mut Stream) -> Result<()> {
+        self.inner.step(&mut (objective, &self.warp), stream)
+    }
+
+    fn best(&self) -> Vec<f64> {
+        self.warp.outward(&self.inner.best())
+    }
+}
+
+impl Objective for (&mut dyn Objective, &Warp) {
+    fn fresh(&mut self, count: usize) -> Range<u64> {
+        self.0.fresh(count)
+    }
+
+    fn compare(&mut self, points: &[Vec<f64>], instances: Range<u64>) -> Result<Array2<f64>> {
+        self.0.compare(&points.iter().map(|point| self.1.outward(point)).collect::<Vec<_>>(), instances)
+    }
+
+    fn progress(&self) -> f64 {
+        self.0.progress()
+    }
+
+    fn trials_left(&self) -> f64 {
+        self.0.trials_left()
+    }
+}

@@ -1,0 +1,78 @@
+//! Simultaneous perturbation: two opposite points on the same instances give a slope in every parameter.
+
+use rand::Rng;
+use serde::{Deserialize, Serialize};
+
+use super::trial::{FAILED, check_starts, check_step, mean_merit};
+use super::{Objective, RecentMean, Tuner, Tuning};
+use crate::Result;
+use crate::error::require;
+use crate::random::Stream;
+
+/// The settings of `spsa`.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+pub struct Spsa {
+    /// The first perturbation, as a share of each range. The last is half of it.
+    pub step: f64,
+    /// How far the point moves, as a multiple of the usual amount.
+    pub rate: f64,
+    /// The instances for each pair of points.
+    pub starts: usize,
+}
+
+impl Default for Spsa {
+    fn default() -> Self {
+        Self { step: 0.06, rate: 1.0, starts: 1 }
+    }
+}
+
+impl Tuning for Spsa {
+    fn begin(&self, start: Vec<f64>) -> Result<Box<dyn Tuner>> {
+        check_step(self.step).and(check_starts(Some(self.starts)))?;
+        require(self.rate > 0.0 && self.rate <= 100.0, "rate", "must be above 0, and at most 100")?;
+        Ok(Box::new(Perturber { settings: self.clone(), mean: RecentMean::new(start.clone()), point: start, mean_square: 0.0, steps: 0.0 }))
+    }
+}
+
+struct Perturber {
+    settings: Spsa,
+    point: Vec<f64>,
+    mean: RecentMean,
+    /// Of recent differences. Dividing by its root makes the merit's units not matter.
+    mean_square: f64,
+    steps: f64,
+}
+
+impl Tuner for Perturber {
+    fn step(&mut self, objective: &mut dyn Objective, stream: &mut Stream) -> Result<()> {
+        let progress = objective.progress();
+        let size = self.settings.step * (1.0 - progress / 2.0);
+        let signs: Vec<f64> = self.point.iter().map(|_| if stream.random() { size } else { -size }).collect();
+        let along = |length: f64| self.point.iter().zip(&signs).map(|(unit, sign)| (unit + length * sign).clamp(0.0, 1.0)).collect::<Vec<_>>();
+        let instances = objective.fresh(self.settings.starts);
+        let merits = objective.compare(&[along(1.0), along(-1.0)], instances)?;
+        let [ahead, behind] = [0, 1].map(|row| mean_merit(merits.row(row)));
+        self.steps += 1.0;
+        // The longer the run, the smaller each move, so that the noise averages out.
+        let all_steps = self.steps + objective.trials_left() / (2 * self.settings.starts) as f64;
+        let gain = (self.settings.rate * 6.0 / all_steps.sqrt()).min(1.0) * (1.0 - 0.9 * progress);
+        let length = match [ahead, behind].map(|merit| merit == FAILED) {
+            [true, true] => 1.0,
+            [false, false] if ahead == behind => 0.0,
+            [false, false] => {
+                let share = if self.mean_square == 0.0 { 1.0 } else { self.steps.recip().max(0.02) };
+                self.mean_square += share * ((ahead - behind).powi(2) - self.mean_square);
+                gain * ((ahead - behind) / self.mean_square.sqrt()).clamp(-3.0, 3.0)
+            }
+            _ => gain * (ahead - behind).signum(),
+        };
+        self.point = along(length);
+        self.mean.add(&self.point);
+        Ok(())
+    }
+
+    fn best(&self) -> Vec<f64> {
+        self.mean.point.clone()
+    }
+}
