@@ -7,8 +7,8 @@ use super::output::{Bar, print_results, tell};
 use crate::Result;
 use crate::document::Document;
 use crate::evaluator::EvaluatorSource;
-use crate::problem::{Problem, WithProblem};
 use crate::experiment::{Experiment, RunOptions};
+use crate::problem::{Problem, WithProblem};
 
 const NETWORK_METHOD: &str = "lookahead";
 const FORMULA_METHOD: &str = "auto";

@@ -28,7 +28,9 @@ pub(super) fn print_results(results: &Results, format: Format) -> Result<()> {
     if !results.is_of_program() {
         tell("A resigned search counts as not solved, and is in the other means as far as it went.");
     }
-    if let Some(parameters) = results.best_parameters().filter(|sheet| sheet.columns.len() <= 10 && results.is_of_program()) {
+    if let Some(parameters) =
+        results.best_parameters().filter(|sheet| sheet.columns.len() <= 10 && results.is_of_program())
+    {
         tell(format_args!("\nLearned parameters:\n{}\n", parameters.aligned()));
     }
     if let Some(published) = results.published() {

@@ -134,7 +134,7 @@ impl Solve {
                         ..Record::of(&outcome)
                     };
                     record.check_optimal(number + 1)?;
-                let row = columns.row(problem, number, &outcome, &record);
+                    let row = columns.row(problem, number, &outcome, &record);
                     printer
                         .lock()
                         .unwrap_or_else(PoisonError::into_inner)

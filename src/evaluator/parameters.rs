@@ -97,7 +97,15 @@ impl Parameter {
             require(low <= high, "range", "there is no whole number in it")?;
             require(start.is_none_or(|start| start.fract() == 0.0), "start", "must be a whole number")?;
         }
-        let mut slot = Slot { name, start: low, low, high, scale: self.scale, integer: self.integer };
+        let mut slot = Slot {
+            name,
+            start: low,
+            low,
+            high,
+            scale: self.scale,
+            integer: self.integer,
+            is_of_part: self.each.is_some(),
+        };
         slot.start = start.unwrap_or(slot.value_at(0.5));
         require((low..=high).contains(&slot.start), "start", &format!("is outside the range {low} to {high}"))?;
         Ok(slot)
@@ -119,6 +127,8 @@ pub struct Slot {
     pub scale: Scale,
     /// Whether only whole numbers are allowed.
     pub integer: bool,
+    /// Whether it is one part's value of a parameter.
+    pub is_of_part: bool,
 }
 
 impl Slot {

@@ -79,7 +79,10 @@ fn run_job(plan: &Plan, arm: &Arm, seed: u64, folder: &RunFolder, tally: &Tally)
 }
 
 fn validate(plan: &Plan, arm: &Arm, evaluator: &Evaluator) -> Result<f64> {
-    plan.arena.validate(evaluator, arm.method.merit().unwrap_or(&Merit::new(if plan.is_pathless { "developed" } else { "penetrance" }, None)?))
+    plan.arena.validate(
+        evaluator,
+        arm.method.merit().unwrap_or(&Merit::new(if plan.is_pathless { "developed" } else { "penetrance" }, None)?),
+    )
 }
 
 /// Sums the progress of all jobs.

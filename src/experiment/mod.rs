@@ -140,7 +140,7 @@ impl Experiment {
         }
         let attempt = || {
             let settings = Settings::from_table(&self.document.table)?;
-                        if settings.program.is_some() {
+            if settings.program.is_some() {
                 let (profile, folder) = (program::profile(), self.folder()?);
                 let (plans, manifest) = self.plan_with(&profile.name, options, |settings| {
                     let program = settings.program.clone().ok_or_else(|| Error::setting("program", "is missing"))?;
@@ -148,7 +148,8 @@ impl Experiment {
                 })?;
                 return work(plans, manifest);
             }
-            let name = settings.problem
+            let name = settings
+                .problem
                 .ok_or_else(|| Error::setting("", "name a problem, as in `problem = \"tiles:4x4\"`"))?;
             with_problem(&name, settings.goal.as_deref(), Planner(self, options, work))
         };
@@ -157,10 +158,15 @@ impl Experiment {
 
     fn plan<'p, P: Problem>(&self, problem: &'p P, options: &RunOptions) -> Result<(Vec<Plan<'p>>, Manifest)> {
         let (mut maker, folder) = (test_sets::TestMaker::new(problem), self.folder()?);
-                self.plan_with(&problem.profile().name, options, |settings| Plan::new(&mut maker, settings, &folder))
+        self.plan_with(&problem.profile().name, options, |settings| Plan::new(&mut maker, settings, &folder))
     }
 
-    fn plan_with<'p>(&self, problem: &str, options: &RunOptions, plan: impl FnMut(Settings) -> Result<Plan<'p>> + Send) -> Result<(Vec<Plan<'p>>, Manifest)> {
+    fn plan_with<'p>(
+        &self,
+        problem: &str,
+        options: &RunOptions,
+        plan: impl FnMut(Settings) -> Result<Plan<'p>> + Send,
+    ) -> Result<(Vec<Plan<'p>>, Manifest)> {
         let planned = on_threads(options.threads(), || self.plan_points(plan));
         let (plans, mut presentation) = planned.map_err(|error| self.locate(error))?;
         presentation.title.get_or_insert_with(|| self.name());
@@ -188,7 +194,10 @@ impl Experiment {
             let blame_sweep = |error: Error| {
                 let swept = point.keys().find(|swept| matches!(&error, Error::Setting { key, .. } if is_within(key, &sweep::setting_of(swept, table))));
                 match swept {
-                    Some(swept) => Error::setting(format!("sweep.{swept}"), format!("at {}: {}", point[swept], error.without_key())),
+                    Some(swept) => Error::setting(
+                        format!("sweep.{swept}"),
+                        format!("at {}: {}", point[swept], error.without_key()),
+                    ),
                     None => error,
                 }
             };
@@ -230,8 +239,10 @@ impl Experiment {
             is_within(key, set) || (!key.is_empty() && is_within(set, key) && self.document.line_of(key).is_none())
         };
         match self.overrides.iter().rev().find(overlaps) {
-            Some((set, name)) if name.starts_with("--set") && !is_within(set, key) => Error::Input(format!("{name}: {error}")),
- Some((_, name)) => Error::Input(format!("{name}: {message}")),
+            Some((set, name)) if name.starts_with("--set") && !is_within(set, key) => {
+                Error::Input(format!("{name}: {error}"))
+            }
+            Some((_, name)) => Error::Input(format!("{name}: {message}")),
             None => self.document.locate(error),
         }
     }

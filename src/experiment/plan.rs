@@ -102,10 +102,15 @@ impl<'p> Plan<'p> {
         }
         let mut resolved = encode(&settings)?;
         // A file that has changed makes a different run, though its name is the same.
-        let starts = arms.iter().filter_map(|arm| if let EvaluatorSource::File { file } = &arm.source { Some(file) } else { None });
+        let starts = arms
+            .iter()
+            .filter_map(|arm| if let EvaluatorSource::File { file } = &arm.source { Some(file) } else { None });
         let mut digests = Table::new();
         for file in settings.instances.iter().chain(settings.test.iter().flat_map(|test| &test.optimal)).chain(starts) {
-            digests.insert(file.display().to_string(), Digest::default().text(&files::read_text(&folder.join(file))?).to_string().into());
+            digests.insert(
+                file.display().to_string(),
+                Digest::default().text(&files::read_text(&folder.join(file))?).to_string().into(),
+            );
         }
         resolved.extend((!digests.is_empty()).then(|| ("contents_of".to_owned(), digests.into())));
         arms.sort_by_key(|arm| arm.info.method != UNTUNED);

@@ -19,5 +19,8 @@ pub const READY: &[(&str, &str)] = ready![
     "proposals",
     "goal-rule",
     "learning-while-solving",
-    "algebra-moments", "tuners", "fitters", "program"
+    "algebra-moments",
+    "tuners",
+    "fitters",
+    "program"
 ];

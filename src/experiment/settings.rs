@@ -81,7 +81,9 @@ pub(super) fn normalise(table: &mut Table) {
     }
     // A budget with no method to spend it means the default one.
     if table.contains_key("budget") && !table.contains_key("method") {
-        let is_network = table.get("evaluator").is_some_and(|start| start.as_str() == Some("network") || start.get("network").is_some());
+        let is_network = table
+            .get("evaluator")
+            .is_some_and(|start| start.as_str() == Some("network") || start.get("network").is_some());
         let name = if is_network { "lookahead" } else { "auto" };
         table.insert("method".into(), vec![Table::from_iter([("name".to_owned(), name.into())])].into());
     }
@@ -102,10 +104,20 @@ impl Settings {
         let learns = self.method.iter().any(|method| method.get("name").and_then(Value::as_str) != Some(UNTUNED));
         require(self.budget.is_some() || !learns, "budget", BUDGET_FORM)?;
         self.budget.map_or(Ok(()), Budget::check).map_err(|error| error.within("budget"))?;
-        require(self.program.is_some() || self.parameters.is_empty(), "parameters", "a formula's parameters belong under [evaluator]")?;
-        require(self.program.is_some() || !matches!(self.budget, Some(Budget::Trials(_))), "budget", "only a program has `trials`; give `developments`")?;
+        require(
+            self.program.is_some() || self.parameters.is_empty(),
+            "parameters",
+            "a formula's parameters belong under [evaluator]",
+        )?;
+        require(
+            self.program.is_some() || !matches!(self.budget, Some(Budget::Trials(_))),
+            "budget",
+            "only a program has `trials`; give `developments`",
+        )?;
         let measures = || Measure::ALL.iter().map(|known| known.name);
-        self.compare.iter().try_for_each(|name| require(Measure::named(name).is_some(), "compare", &unknown("measure", name, measures())))?;
+        self.compare.iter().try_for_each(|name| {
+            require(Measure::named(name).is_some(), "compare", &unknown("measure", name, measures()))
+        })?;
         require(self.target.is_none_or(f64::is_finite), "target", "must be a finite number")?;
         self.sequence.map_or(Ok(()), Sequence::check).map_err(|error| error.within("sequence"))?;
         require(
@@ -116,18 +128,17 @@ impl Settings {
         self.test.resize_with(self.test.len().max(1), TestSettings::default);
         for number in 0..self.test.len() {
             let label = if self.test.len() == 1 { "test".into() } else { format!("test {}", number + 1) };
-            self.test[number].resolve(label, if self.program.is_some() { 20 } else { 200 }).map_err(|error| error.within(format!("test.{number}")))?;
+            self.test[number]
+                .resolve(label, if self.program.is_some() { 20 } else { 200 })
+                .map_err(|error| error.within(format!("test.{number}")))?;
             let is_new = self.test[..number].iter().all(|other| other.label != self.test[number].label);
             require(is_new, &format!("test.{number}.label"), "another test has this label")?;
         }
         for (number, Scatter { x, y }) in self.scatter.iter().enumerate() {
             for Quantity { test, measure } in [x, y] {
                 let (key, labels) = (format!("scatter.{number}"), || self.test.iter().flat_map(|test| &test.label));
-                require(
-                    Measure::named(measure).is_some(),
-                    &key,
-                    &unknown("measure", measure, measures()))?;
- test.iter().try_for_each(|test| {
+                require(Measure::named(measure).is_some(), &key, &unknown("measure", measure, measures()))?;
+                test.iter().try_for_each(|test| {
                     require(labels().any(|label| label == test), &key, &unknown("test", test, labels()))
                 })?;
             }

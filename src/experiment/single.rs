@@ -32,7 +32,7 @@ pub(super) fn learn(mut plan: Plan, manifest: &Manifest, options: &RunOptions) -
     on_threads(options.threads(), || {
         let (mut jobs, mut notes) = (Vec::new(), Vec::new());
         for (place, arm) in plan.arms.iter().enumerate().rev() {
- let destination = (place + 1 == plan.arms.len()).then(|| (options.out.as_path(), plan.arena.purpose()));
+            let destination = (place + 1 == plan.arms.len()).then(|| (options.out.as_path(), plan.arena.purpose()));
             let mut sink = tally.watch(LastTest(Vec::new(), destination), arm.info.label());
             let finish = plan.job(arm, arm.info.seeds[0])?.run(&mut sink)?;
             notes.extend(finish.note);

@@ -10,13 +10,17 @@ use super::tune::{Learning, Merit, learnable_formula, split_merit};
 use super::{Adjustment, Learner, Meter, Method, fit};
 use crate::Result;
 use crate::document::decode;
-use crate::evaluator::{Evaluator, Formula, Units};
-use crate::optimise::{Objective, Spsa, Tuner, Tuning};
+use crate::evaluator::{Evaluator, Formula};
+use crate::optimise::{Objective, Spsa, Tuner};
 use crate::problem::Profile;
 use crate::random::Stream;
 
-pub(crate) fn knob(name: &str, default: f64) -> f64 { std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default) }
-
+/// The trees that are fitted. More gain nothing that the tuning would not.
+const TREES: u64 = 6;
+/// One part's parameter has less effect than a shared one, so it is perturbed this much more.
+const PART_REACH: f64 = 1.3;
+/// The share of a range, from its lower bound, in which steps are even rather than by ratios.
+const FLOOR: f64 = 0.03;
 /// The starts on which the fitted formula must beat the one that it began from.
 const CONTEST: usize = 12;
 
@@ -37,8 +41,8 @@ impl Method for Auto {
 
     fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
         let Some(formula) = learnable_formula(start, profile)? else { return Ok(None) };
-        let fitter = fit::read_depth_fit(Table::new())?.begin(start, profile)?.filter(|_| !profile.features.is_empty());
-        let stage = fitter.map_or_else(|| Stage::Tuning(tuning(formula, &self.0)), Stage::Fitting);
+        let fitter = fit::shared_depth_fit(formula).filter(|_| !profile.features.is_empty());
+        let stage = fitter.map_or_else(|| Stage::Tuning(tuning(formula, &self.0, false)), Stage::Fitting);
         Ok(Some(Box::new(AutoLearner { start: formula.clone(), merit: self.0.clone(), stage })))
     }
 
@@ -58,16 +62,20 @@ struct AutoLearner {
     stage: Stage,
 }
 
-fn tuning(from: &Formula, merit: &Merit) -> Learning {
+fn tuning(from: &Formula, merit: &Merit, is_fitted: bool) -> Learning {
     let (point, axes) = (from.point(), from.space().free());
     let floors = axes.zip(&point).map(|((_, slot), &unit)| {
         let is_magnitude = slot.low >= 0.0 && slot.scale == crate::evaluator::Scale::Linear && !slot.integer;
-        if is_magnitude { knob("FLOOR", 0.03).max(unit / 4.0) } else { 1e3 }
+        if is_magnitude { FLOOR.max(unit / 4.0) } else { 1e3 }
     });
     let warp = Warp(floors.collect());
-    let spsa = Spsa { step: knob("STEP", 0.08), rate: knob("RATE", 1.0), starts: 1 };
-    let inner = spsa.begin(warp.inward(&point)).expect("the settings are valid");
-    Learning::new(Box::new(Warped { inner, warp }), from.clone().in_units(Units::SAME), merit.clone())
+    // A fit leaves less far to go, and shorter moves are less noisy.
+    let spsa = Spsa { step: 0.07, rate: if is_fitted { 0.525 } else { 1.0 }, starts: 1 };
+    let inner = spsa.begin_scaled(
+        from.space().free().map(|(_, slot)| if slot.is_of_part { PART_REACH } else { 1.0 }).collect(),
+        warp.inward(&point),
+    );
+    Learning::new(Box::new(Warped { inner, warp, start: Some(point) }), from.clone(), merit.clone())
 }
 
 impl Learner for AutoLearner {
@@ -76,15 +84,18 @@ impl Learner for AutoLearner {
             Stage::Tuning(tuner) => return tuner.step(meter, stream),
             Stage::Fitting(fitter) => fitter,
         };
-        if meter.searches < knob("FIT", 16.0) as u64 && meter.progress() < 0.2 {
+        if meter.searches < TREES && meter.progress() < 0.2 {
             return fitter.step(meter, stream);
         }
         // Depth is not the figure of merit, and the start may have been tuned already.
         let (contestants, starts) = ([self.start.clone().into(), fitter.evaluator()], meter.fresh(CONTEST));
-        let merits = self.merit.score(&meter.trials(&contestants, starts, self.merit.needs_optimal())?, meter.longest_search());
-        let [before, fitted] = <[_; 2]>::from(merits.split_at(merits.len() / 2)).map(|merits| merits.iter().sum::<f64>() / merits.len() as f64);
-        let winner = contestants[usize::from(fitted >= before || before.is_nan())].formula().unwrap_or(&self.start);
-        self.stage = Stage::Tuning(tuning(winner, &self.merit));
+        let merits =
+            self.merit.score(&meter.trials(&contestants, starts, self.merit.needs_optimal())?, meter.longest_search());
+        let [before, fitted] = <[_; 2]>::from(merits.split_at(merits.len() / 2))
+            .map(|merits| merits.iter().sum::<f64>() / merits.len() as f64);
+        let is_fitted = fitted >= before || before.is_nan();
+        let winner = contestants[usize::from(is_fitted)].formula().unwrap_or(&self.start);
+        self.stage = Stage::Tuning(tuning(winner, &self.merit, is_fitted));
         Ok(Adjustment { merit: self.merit.sign() * before.max(fitted), error: f64::NAN })
     }
 
@@ -106,7 +117,11 @@ impl Warp {
     }
 
     fn outward(&self, point: &[f64]) -> Vec<f64> {
-        point.iter().zip(&self.0).map(|(unit, floor)| ((unit * floor.recip().ln_1p()).exp_m1() * floor).min(1.0)).collect()
+        point
+            .iter()
+            .zip(&self.0)
+            .map(|(unit, floor)| ((unit * floor.recip().ln_1p()).exp_m1() * floor).min(1.0))
+            .collect()
     }
 }
 
@@ -114,15 +129,18 @@ impl Warp {
 struct Warped {
     inner: Box<dyn Tuner>,
     warp: Warp,
+    /// Until the first step: the start, exactly.
+    start: Option<Vec<f64>>,
 }
 
 impl Tuner for Warped {
     fn step(&mut self, objective: &mut dyn Objective, stream: &mut Stream) -> Result<()> {
+        self.start = None;
         self.inner.step(&mut (objective, &self.warp), stream)
     }
 
     fn best(&self) -> Vec<f64> {
-        self.warp.outward(&self.inner.best())
+        self.start.clone().unwrap_or_else(|| self.warp.outward(&self.inner.best()))
     }
 }
 

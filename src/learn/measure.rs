@@ -37,7 +37,8 @@ impl Record {
             start_value: unknown,
             optimal: unknown,
             concordance: unknown,
-            advance: unknown, figure: None,
+            advance: unknown,
+            figure: None,
             seconds: unknown,
         }
     }
@@ -78,7 +79,9 @@ impl Record {
     pub fn check_optimal(&self, number: usize) -> crate::Result<()> {
         let (cost, optimal) = (self.effort.of_path(self.effort.cost), self.optimal);
         if self.is_solved() && cost < optimal * (1.0 - 1e-5) {
-            return Err(crate::Error::Input(format!("instance {number} has a path of cost {cost}, so its optimal cost is not {optimal}, as the file says")));
+            return Err(crate::Error::Input(format!(
+                "instance {number} has a path of cost {cost}, so its optimal cost is not {optimal}, as the file says"
+            )));
         }
         Ok(())
     }
@@ -90,10 +93,10 @@ impl Record {
     /// `solved`, `resigned`, `unreachable` or `failed`, or `done` for a program.
     pub fn outcome(&self) -> &'static str {
         match (&self.failure, self.figure) {
- (Some(_), _) => "failed",
- (_, Some(_)) => "done",
- _ => self.ending.name(),
- }
+            (Some(_), _) => "failed",
+            (_, Some(_)) => "done",
+            _ => self.ending.name(),
+        }
     }
 
     /// Whether it reached the goal.

@@ -76,7 +76,8 @@ impl<'a> Meter<'a> {
             searches: 0,
             failures: 0,
             first_failure: None,
-            next_start: 0, has_refused: false,
+            next_start: 0,
+            has_refused: false,
         }
     }
 

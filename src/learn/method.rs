@@ -17,21 +17,33 @@ pub const UNTUNED: &str = "untuned";
 
 /// Every method.
 pub const METHODS: &[MethodKind] = &[
-MethodKind { name: "auto", about: "Fits search trees, then tunes on from there; the default for formulas", read: auto::read },
-
+    MethodKind {
+        name: "auto",
+        about: "Fits search trees, then tunes on from there; the default for formulas",
+        read: auto::read,
+    },
     MethodKind {
         name: "hill-climb",
         about: "Noisy hill-climbing; candidate and incumbent meet the same starts",
         read: tune::read::<HillClimb>,
     },
     MethodKind { name: "random", about: "Uniform points, all on the same starts", read: tune::read::<RandomSearch> },
-MethodKind { name: "anneal", about: "Simulated annealing", read: tune::read::<Anneal> },
-MethodKind { name: "spsa", about: "Stochastic gradient ascent from pairs of opposite perturbations", read: tune::read::<Spsa> },
-MethodKind { name: "nelder-mead", about: "The simplex method, with restarts", read: tune::read::<NelderMead> },
-MethodKind { name: "cma-es", about: "An evolution strategy that adapts its covariance", read: tune::read::<CmaEs> },
-MethodKind { name: "race", about: "Iterated racing on shared starts", read: tune::read::<Race> },
-MethodKind { name: "surface", about: "A local quadratic response surface that allows for noise, like CLOP", read: tune::read::<Surface> },
-MethodKind { name: "depth-fit",
+    MethodKind { name: "anneal", about: "Simulated annealing", read: tune::read::<Anneal> },
+    MethodKind {
+        name: "spsa",
+        about: "Stochastic gradient ascent from pairs of opposite perturbations",
+        read: tune::read::<Spsa>,
+    },
+    MethodKind { name: "nelder-mead", about: "The simplex method, with restarts", read: tune::read::<NelderMead> },
+    MethodKind { name: "cma-es", about: "An evolution strategy that adapts its covariance", read: tune::read::<CmaEs> },
+    MethodKind { name: "race", about: "Iterated racing on shared starts", read: tune::read::<Race> },
+    MethodKind {
+        name: "surface",
+        about: "A local quadratic response surface that allows for noise, like CLOP",
+        read: tune::read::<Surface>,
+    },
+    MethodKind {
+        name: "depth-fit",
         about: "Fits a distance estimator to the depths of search trees",
         read: fit::read_depth_fit,
     },
@@ -40,9 +52,18 @@ MethodKind { name: "depth-fit",
         about: "Fits a formula or a network to values backed up through small trees",
         read: fit::read_lookahead,
     },
-    MethodKind { name: "path-fit", about: "Fits a formula to the costs that remain along its own solved paths", read: fit::read_path_fit::<false> },
-MethodKind { name: "exact-fit", about: "Fits a formula to exact distances, along paths that A* finds", read: fit::read_path_fit::<true> },
-MethodKind { name: UNTUNED,
+    MethodKind {
+        name: "path-fit",
+        about: "Fits a formula to the costs that remain along its own solved paths",
+        read: fit::read_path_fit::<false>,
+    },
+    MethodKind {
+        name: "exact-fit",
+        about: "Fits a formula to exact distances, along paths that A* finds",
+        read: fit::read_path_fit::<true>,
+    },
+    MethodKind {
+        name: UNTUNED,
         about: "Leaves the evaluator as it is; every experiment includes it",
         read: read_untuned,
     },

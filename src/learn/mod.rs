@@ -3,10 +3,10 @@
 mod arena;
 mod auto;
 mod fit;
-mod program;
 mod measure;
 mod meter;
 mod method;
+mod program;
 mod quality;
 mod run;
 mod tune;

@@ -155,7 +155,11 @@ impl Job<'_> {
         }
         if standing.finish.evaluator.is_same_as(&self.start) || standing.finish.spent == 0 {
             let is_too_small = standing.finish.spent == 0 && !meter.workout.is_over();
-            let cause = if is_too_small { "the budget is smaller than one step of the method" } else { "nothing better was found within the budget" };
+            let cause = if is_too_small {
+                "the budget is smaller than one step of the method"
+            } else {
+                "nothing better was found within the budget"
+            };
             standing.finish.note = Some(format!("{cause}, so the result is the start"));
         }
         meter.check_hope(true)

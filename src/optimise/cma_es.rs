@@ -58,9 +58,17 @@ struct Evolution {
 impl Evolution {
     fn launch(&self, seed: u64) -> Result<(Receiver<Message>, Sender<f64>)> {
         let ((ask, questions), (answer, answers)) = (channel(), channel());
-        let options = CMAESOptions::new(self.mean.clone(), self.step).mode(Mode::Maximize).population_size(self.population).seed(seed);
+        let options = CMAESOptions::new(self.mean.clone(), self.step)
+            .mode(Mode::Maximize)
+            .population_size(self.population)
+            .seed(seed);
         let evolve = move || {
-            let merit = |point: &DVector<f64>| ask.send(Message::Try(point.as_slice().into())).ok().and_then(|()| answers.recv().ok()).unwrap_or(f64::NAN);
+            let merit = |point: &DVector<f64>| {
+                ask.send(Message::Try(point.as_slice().into()))
+                    .ok()
+                    .and_then(|()| answers.recv().ok())
+                    .unwrap_or(f64::NAN)
+            };
             let Ok(mut strategy) = options.build(merit) else { return };
             let mut has_stopped = false;
             while !has_stopped {
@@ -68,7 +76,9 @@ impl Evolution {
                 has_stopped |= ask.send(Message::Ended(strategy.mean().as_slice().into(), has_stopped)).is_err();
             }
         };
-        std::thread::Builder::new().spawn(evolve).map_err(|cause| Error::Failed(format!("CMA-ES cannot start: {cause}")))?;
+        std::thread::Builder::new()
+            .spawn(evolve)
+            .map_err(|cause| Error::Failed(format!("CMA-ES cannot start: {cause}")))?;
         Ok((questions, answer))
     }
 }

@@ -1,15 +1,15 @@
 //! Optimisers of a point in the unit cube. They know nothing of search.
 
-pub(crate) mod descent;
 mod cma_es;
+pub(crate) mod descent;
 mod hill_climb;
 mod race;
 mod random;
+pub(crate) mod regression;
 mod solvers;
 mod spsa;
 mod surface;
 mod trial;
-pub(crate) mod regression;
 
 use std::ops::Range;
 

@@ -38,7 +38,13 @@ impl Tuning for Race {
     fn begin(&self, start: Vec<f64>) -> Result<Box<dyn Tuner>> {
         check_step(self.step)?;
         require((ELITES + 1..=10_000).contains(&self.population), "population", "must be from 4 to 10,000")?;
-        Ok(Box::new(Racer { settings: self.clone(), elites: vec![start], runners: Vec::new(), merits: Array2::zeros((0, 0)), longest: None }))
+        Ok(Box::new(Racer {
+            settings: self.clone(),
+            elites: vec![start],
+            runners: Vec::new(),
+            merits: Array2::zeros((0, 0)),
+            longest: None,
+        }))
     }
 }
 
@@ -81,7 +87,9 @@ impl Tuner for Racer {
         let mut order: Vec<usize> = (0..means.len()).collect();
         order.sort_by(|&a, &b| means[b].total_cmp(&means[a]));
         let (leader, can_test) = (order[0], self.merits.ncols() >= FIRST_TEST);
-        let is_beaten = |runner| can_test && standard_errors((&self.merits.row(leader) - &self.merits.row(runner)).view()) > HOPELESS;
+        let is_beaten = |runner| {
+            can_test && standard_errors((&self.merits.row(leader) - &self.merits.row(runner)).view()) > HOPELESS
+        };
         order.retain(|&runner| means[runner] > FAILED && !is_beaten(runner));
         self.runners = order.iter().map(|&runner| self.runners[runner].clone()).collect();
         self.merits = self.merits.select(Axis(0), &order);

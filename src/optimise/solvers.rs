@@ -30,10 +30,21 @@ struct Lent<'a> {
 
 impl<'a> Lent<'a> {
     fn new(objective: &'a mut dyn Objective, stream: &'a mut Stream, instances: &Range<u64>, reach: f64) -> Self {
-        Self { objective: objective.into(), stream: stream.into(), instances: instances.clone(), reach, error: None.into() }
+        Self {
+            objective: objective.into(),
+            stream: stream.into(),
+            instances: instances.clone(),
+            reach,
+            error: None.into(),
+        }
     }
 
-    fn advance<'l>(&'l self, solver: &mut impl Solver<&'l Self, Iterate>, state: &mut Iterate, is_first: bool) -> Result<()> {
+    fn advance<'l>(
+        &'l self,
+        solver: &mut impl Solver<&'l Self, Iterate>,
+        state: &mut Iterate,
+        is_first: bool,
+    ) -> Result<()> {
         let (problem, before) = (&mut Problem::new(self), state.clone());
         let stepped = if is_first { solver.init(problem, before) } else { solver.next_iter(problem, before) };
         self.error.take().map_or(Ok(()), Err)?;
@@ -113,10 +124,12 @@ impl Tuner for Annealer {
         let change = Some((here - there).abs()).filter(|&change| change > 0.0 && change < -FAILED / 2.0);
         let temperature = 0.2 * change.unwrap_or(1e-3);
         let cooling = 1e-3f64.powf(starts as f64 / objective.trials_left().max(starts as f64));
-        let solver = SimulatedAnnealing::new_with_rng(temperature, Stream::from_rng(stream)).map_err(|cause| Error::Failed(cause.to_string()))?;
+        let solver = SimulatedAnnealing::new_with_rng(temperature, Stream::from_rng(stream))
+            .map_err(|cause| Error::Failed(cause.to_string()))?;
         self.state = Iterate::new().param(start).cost(-here);
         self.state.update();
-        self.running = Some((solver.with_temp_func(SATempFunc::Exponential(cooling)), instances, step / temperature.sqrt()));
+        self.running =
+            Some((solver.with_temp_func(SATempFunc::Exponential(cooling)), instances, step / temperature.sqrt()));
         Ok(())
     }
 
@@ -144,7 +157,12 @@ impl Default for NelderMead {
 impl Tuning for NelderMead {
     fn begin(&self, start: Vec<f64>) -> Result<Box<dyn Tuner>> {
         check_step(self.step).and(check_starts(self.starts))?;
-        Ok(Box::new(Crawler { settings: self.clone(), state: Iterate::new().param(start), instances: None, simplex: None }))
+        Ok(Box::new(Crawler {
+            settings: self.clone(),
+            state: Iterate::new().param(start),
+            instances: None,
+            simplex: None,
+        }))
     }
 }
 
@@ -163,7 +181,10 @@ impl Tuner for Crawler {
         let step = self.settings.step * (1.0 - 0.9 * objective.progress());
         let simplex = self.simplex.get_or_insert_with(|| {
             let mut corners = vec![centre.clone(); centre.len() + 1];
-            corners.iter_mut().zip(0..centre.len()).for_each(|(corner, axis)| corner[axis] += step.copysign(0.5 - centre[axis]));
+            corners
+                .iter_mut()
+                .zip(0..centre.len())
+                .for_each(|(corner, axis)| corner[axis] += step.copysign(0.5 - centre[axis]));
             Simplex::new(corners)
         });
         Lent::new(objective, stream, instances, 0.0).advance(simplex, &mut self.state, is_first)?;

@@ -13,7 +13,7 @@ use crate::random::Stream;
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct Spsa {
-    /// The first perturbation, as a share of each range. The last is half of it.
+    /// The perturbation, as a share of each range.
     pub step: f64,
     /// How far the point moves, as a multiple of the usual amount.
     pub rate: f64,
@@ -31,12 +31,27 @@ impl Tuning for Spsa {
     fn begin(&self, start: Vec<f64>) -> Result<Box<dyn Tuner>> {
         check_step(self.step).and(check_starts(Some(self.starts)))?;
         require(self.rate > 0.0 && self.rate <= 100.0, "rate", "must be above 0, and at most 100")?;
-        Ok(Box::new(Perturber { settings: self.clone(), mean: RecentMean::new(start.clone()), point: start, mean_square: 0.0, steps: 0.0 }))
+        Ok(self.begin_scaled(vec![1.0; start.len()], start))
+    }
+}
+
+impl Spsa {
+    /// A tuner whose perturbation along each axis is multiplied by its `scales`.
+    pub(crate) fn begin_scaled(&self, scales: Vec<f64>, start: Vec<f64>) -> Box<dyn Tuner> {
+        Box::new(Perturber {
+            settings: self.clone(),
+            scales,
+            mean: RecentMean::new(start.clone()),
+            point: start,
+            mean_square: 0.0,
+            steps: 0.0,
+        })
     }
 }
 
 struct Perturber {
     settings: Spsa,
+    scales: Vec<f64>,
     point: Vec<f64>,
     mean: RecentMean,
     /// Of recent differences. Dividing by its root makes the merit's units not matter.
@@ -47,16 +62,19 @@ struct Perturber {
 impl Tuner for Perturber {
     fn step(&mut self, objective: &mut dyn Objective, stream: &mut Stream) -> Result<()> {
         let progress = objective.progress();
-        let size = self.settings.step * (1.0 - progress / 2.0);
-        let signs: Vec<f64> = self.point.iter().map(|_| if stream.random() { size } else { -size }).collect();
-        let along = |length: f64| self.point.iter().zip(&signs).map(|(unit, sign)| (unit + length * sign).clamp(0.0, 1.0)).collect::<Vec<_>>();
+        let size = self.settings.step;
+        let signs: Vec<f64> =
+            self.scales.iter().map(|scale| scale * if stream.random() { size } else { -size }).collect();
+        let along = |length: f64| {
+            self.point.iter().zip(&signs).map(|(unit, sign)| (unit + length * sign).clamp(0.0, 1.0)).collect::<Vec<_>>()
+        };
         let instances = objective.fresh(self.settings.starts);
         let merits = objective.compare(&[along(1.0), along(-1.0)], instances)?;
         let [ahead, behind] = [0, 1].map(|row| mean_merit(merits.row(row)));
         self.steps += 1.0;
         // The longer the run, the smaller each move, so that the noise averages out.
         let all_steps = self.steps + objective.trials_left() / (2 * self.settings.starts) as f64;
-        let gain = (self.settings.rate * 6.0 / all_steps.sqrt()).min(1.0) * (1.0 - 0.9 * progress);
+        let gain = (self.settings.rate * 4.0 / all_steps.sqrt()).min(1.0) * (1.0 - 0.3 * progress);
         let length = match [ahead, behind].map(|merit| merit == FAILED) {
             [true, true] => 1.0,
             [false, false] if ahead == behind => 0.0,

@@ -39,7 +39,15 @@ impl Tuning for Surface {
     fn begin(&self, start: Vec<f64>) -> Result<Box<dyn Tuner>> {
         require(self.caution > 0.0 && self.caution <= 1000.0, "caution", "must be above 0, and at most 1,000")?;
         let spread = vec![0.3; start.len()];
-        Ok(Box::new(Surveyor { caution: self.caution, trials: Vec::new(), fitted_at: 0, quadratics: Vec::new(), walker: start.clone(), centre: start, spread }))
+        Ok(Box::new(Surveyor {
+            caution: self.caution,
+            trials: Vec::new(),
+            fitted_at: 0,
+            quadratics: Vec::new(),
+            walker: start.clone(),
+            centre: start,
+            spread,
+        }))
     }
 }
 
@@ -76,7 +84,9 @@ impl Surveyor {
     fn draw(&mut self, stream: &mut Stream) -> Vec<f64> {
         let (mut here, dimensions) = (self.log_weight(&self.walker), self.walker.len() as f64);
         for _ in 0..6 {
-            let jump = |(unit, spread): (&f64, &f64)| reflected(unit + 2.0 * spread / dimensions.sqrt() * stream.sample::<f64, _>(StandardNormal));
+            let jump = |(unit, spread): (&f64, &f64)| {
+                reflected(unit + 2.0 * spread / dimensions.sqrt() * stream.sample::<f64, _>(StandardNormal))
+            };
             let next: Vec<f64> = self.walker.iter().zip(&self.spread).map(jump).collect();
             let there = self.log_weight(&next);
             if stream.random::<f64>().ln() < there - here {
@@ -91,15 +101,21 @@ impl Surveyor {
         let (Some(worst), Some(best)) = (known().reduce(f64::min), known().reduce(f64::max)) else { return };
         // A failed trial counts as somewhat worse than any other.
         let failed = worst - (best - worst).max(1e-9) / 2.0;
-        let merits: Array1<f64> = self.trials.iter().map(|trial| if trial.1.is_nan() { failed } else { trial.1 }).collect();
+        let merits: Array1<f64> =
+            self.trials.iter().map(|trial| if trial.1.is_nan() { failed } else { trial.1 }).collect();
         let mut design = Array2::zeros((merits.len(), terms(&self.centre).len()));
         design.rows_mut().into_iter().zip(&self.trials).for_each(|(mut row, trial)| row.assign(&terms(&trial.0)));
 
         let mut weights = Array1::<f64>::ones(merits.len());
         self.quadratics.clear();
         while let Some(quadratic) = self.next_quadratic(&design, merits.view(), &weights) {
-            let narrower = ndarray::Zip::from(&weights).and(&design.dot(&quadratic)).map_collect(|weight, log| weight.min(log.exp()));
-            if narrower.sum() > 0.97 * weights.sum() || narrower.sum() < design.ncols() as f64 || self.quadratics.len() == MOST_QUADRATICS {
+            let narrower = ndarray::Zip::from(&weights)
+                .and(&design.dot(&quadratic))
+                .map_collect(|weight, log| weight.min(log.exp()));
+            if narrower.sum() > 0.97 * weights.sum()
+                || narrower.sum() < design.ncols() as f64
+                || self.quadratics.len() == MOST_QUADRATICS
+            {
                 break;
             }
             self.quadratics.push(quadratic);
@@ -113,7 +129,12 @@ impl Surveyor {
     }
 
     /// The weighted fit, less the weighted mean, in units of `caution` standard errors.
-    fn next_quadratic(&self, design: &Array2<f64>, merits: ArrayView1<f64>, weights: &Array1<f64>) -> Option<Array1<f64>> {
+    fn next_quadratic(
+        &self,
+        design: &Array2<f64>,
+        merits: ArrayView1<f64>,
+        weights: &Array1<f64>,
+    ) -> Option<Array1<f64>> {
         let total = weights.sum();
         let deviations = &merits - merits.dot(weights) / total;
         let error = (deviations.pow2().dot(weights)).sqrt() / total;
@@ -135,7 +156,9 @@ impl Tuner for Surveyor {
         self.trials.extend(points.into_iter().zip(merits));
         // Refitting each time that the trials have grown by a third costs a constant for each of them.
         let is_last = objective.trials_left() < (2 * BATCH) as f64;
-        if self.trials.len() >= 2 * terms(&self.centre).len() && (3 * self.trials.len() >= 4 * self.fitted_at || is_last) {
+        if self.trials.len() >= 2 * terms(&self.centre).len()
+            && (3 * self.trials.len() >= 4 * self.fitted_at || is_last)
+        {
             self.fitted_at = self.trials.len();
             self.refit();
         }

@@ -112,10 +112,7 @@ fn measures(results: &Results, test: usize) -> Section {
     let chart = |measure: &Measure| {
         let layers = results.curves(test, measure, |test| test.mark);
         let axes = [results.spent_axis(), Axis::linear(measure.name)];
-        Chart::new(
-            results.chart_name(measure.name, test),
-            results.with_test(measure.title, test),
-            axes, layers)
+        Chart::new(results.chart_name(measure.name, test), results.with_test(measure.title, test), axes, layers)
     };
     Section {
         heading: results.with_test("Convergence", test),
@@ -132,12 +129,10 @@ fn turns(results: &Results) -> Section {
     let layers = results.drawn_series().filter_map(|(series, look)| {
         let problems = series.traces.first().map(|trace| trace.turns.len()).filter(|&problems| problems > 0)?;
         let developed = |turn: usize| series.traces.iter().filter_map(|trace| trace.turns.get(turn).copied()).collect();
-        Some(
-            Layer::new(series.info.label(), look)
-                .spread((0..problems).map(|turn| (turn as f64, developed(turn)))),
-        )
+        Some(Layer::new(series.info.label(), look).spread((0..problems).map(|turn| (turn as f64, developed(turn)))))
     });
-    let problems = results.series.iter().flat_map(|series| &series.traces).map(|trace| trace.turns.len()).max().unwrap_or(0);
+    let problems =
+        results.series.iter().flat_map(|series| &series.traces).map(|trace| trace.turns.len()).max().unwrap_or(0);
     let numbers = Spacing::Named((1..=problems).map(|number| number.to_string()).collect());
     let axes = [Axis { spacing: numbers, ..Axis::linear("Problem") }, Axis::log("developed")];
     let chart =

@@ -6,14 +6,18 @@ use super::sheet::readable;
 impl Sheet {
     /// The header and each row, with every cell escaped and the cells joined.
     fn lines(&self, escape: fn(char) -> String, between: &str) -> Vec<String> {
-        let rows = std::iter::once(self.columns.iter().map(|name| name.as_str().into()).collect()).chain(self.rows.iter().cloned());
-        let cell = |cell: &serde_json::Value| if cell.is_number() { readable(cell) } else { readable(cell).chars().map(escape).collect() };
+        let rows = std::iter::once(self.columns.iter().map(|name| name.as_str().into()).collect())
+            .chain(self.rows.iter().cloned());
+        let cell = |cell: &serde_json::Value| {
+            if cell.is_number() { readable(cell) } else { readable(cell).chars().map(escape).collect() }
+        };
         rows.map(|row: Vec<_>| row.iter().map(cell).collect::<Vec<String>>().join(between)).collect()
     }
 
     pub(super) fn markdown(&self) -> String {
         let mut lines = self.lines(|c| if "\\`*_[]<>|&~$".contains(c) { format!("\\{c}") } else { c.into() }, " | ");
-        let rules: Vec<&str> = (0..self.columns.len()).map(|column| if self.is_numeric(column) { "---:" } else { "---" }).collect();
+        let rules: Vec<&str> =
+            (0..self.columns.len()).map(|column| if self.is_numeric(column) { "---:" } else { "---" }).collect();
         lines.insert(1, rules.join(" | "));
         lines.iter().map(|line| format!("| {line} |")).collect::<Vec<_>>().join("\n")
     }
@@ -33,7 +37,8 @@ impl Sheet {
         };
         let mut lines: Vec<String> = self.lines(escape, " & ").iter().map(|line| format!("{line} \\\\")).collect();
         lines.insert(1, "\\hline".into());
-        let alignment: String = (0..self.columns.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
+        let alignment: String =
+            (0..self.columns.len()).map(|column| if self.is_numeric(column) { 'r' } else { 'l' }).collect();
         format!("\\begin{{tabular}}{{{alignment}}}\n\\hline\n{}\n\\hline\n\\end{{tabular}}", lines.join("\n"))
     }
 }

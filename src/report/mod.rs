@@ -3,9 +3,8 @@
 mod chart;
 mod comparison;
 mod convergence;
-mod markup;
-mod verdict;
 mod draw;
+mod markup;
 mod page;
 mod pictures;
 mod results;
@@ -14,6 +13,7 @@ pub mod statistics;
 mod summary;
 mod sweep;
 mod tables;
+mod verdict;
 
 use std::path::{Path, PathBuf};
 
@@ -47,8 +47,12 @@ impl Results {
         let mut sections = sweep::sections(self);
         sections.extend(convergence::sections(self));
         let rankings: Vec<_> = self.rankings().collect();
-        let after_convergence = sections.iter().rposition(|section| section.heading.starts_with("Convergence")).map_or(0, |last| last + 1);
-        sections.splice(after_convergence..after_convergence, rankings.iter().map(|ranking| comparison::section(self, ranking)));
+        let after_convergence =
+            sections.iter().rposition(|section| section.heading.starts_with("Convergence")).map_or(0, |last| last + 1);
+        sections.splice(
+            after_convergence..after_convergence,
+            rankings.iter().map(|ranking| comparison::section(self, ranking)),
+        );
         sections.extend(rankings.first().map(|ranking| comparison::slices(self, ranking)));
         sections.push(pictures::trees(&pictures));
         sections.retain(|section| !section.charts.is_empty());

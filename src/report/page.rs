@@ -31,7 +31,13 @@ pub(super) fn whole(title: &str, body: Markup) -> String {
 }
 
 /// `drawn` has the SVG of each chart in each section.
-pub(super) fn of_run(results: &Results, tables: &[Table], sections: &[Section], drawn: &[Vec<String>], players: Markup) -> String {
+pub(super) fn of_run(
+    results: &Results,
+    tables: &[Table],
+    sections: &[Section],
+    drawn: &[Vec<String>],
+    players: Markup,
+) -> String {
     let titles: indexmap::IndexSet<&str> =
         results.runs.iter().filter_map(|run| run.presentation.title.as_deref()).collect();
     let body = html! {

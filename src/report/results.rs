@@ -1,7 +1,5 @@
 //! The results of one or more runs, read from their folders and reduced to what reports need.
 
-use rayon::prelude::*;
-
 use super::statistics::mean;
 use crate::learn::{Estimate, Measure, Record, UNTUNED};
 use crate::store::{Frame, JobSummary, Manifest, Part, RunFolder, SeriesInfo, TableName, TestInfo};
@@ -111,12 +109,14 @@ impl Results {
     pub(crate) fn of_last_tests(manifest: &Manifest, jobs: &[(u64, f64, Vec<Vec<Record>>)]) -> Self {
         let series = manifest.series.iter().zip(jobs).map(|(info, (spent, seconds, tests))| {
             let checkpoint = |records: &Vec<Record>| {
-                let means = Measure::ALL.iter().map(|measure| mean(records.iter().map(|record| measure.of(record)))).collect();
+                let means =
+                    Measure::ALL.iter().map(|measure| mean(records.iter().map(|record| measure.of(record)))).collect();
                 vec![Checkpoint { mark: *spent as f64, spent: *spent as f64, seconds: *seconds, means }]
             };
             Series {
                 info: info.clone(),
-                picture: None, trials: Vec::new(),
+                picture: None,
+                trials: Vec::new(),
                 traces: vec![Trace { tests: tests.iter().map(checkpoint).collect(), ..Trace::default() }],
             }
         });
@@ -136,16 +136,46 @@ impl Results {
 
     fn add_series(&mut self, folder: &RunFolder, stored: &SeriesInfo) -> Result<()> {
         let ended = folder.ended_parts(stored)?;
-        let finished = ended.par_iter().filter(|(_, summary)| summary.failure.is_none());
-        let traces = finished.map(|(part, summary)| Trace::read(part, stored, folder.manifest()).map(|trace| Trace { validation: summary.validation.unwrap_or(f64::NEG_INFINITY), ..trace })).collect::<Result<_>>()?;
-        let is_tuner = |method: &toml::Value| method.get("merit").is_some() && method.get("label").or(method.get("name")).and_then(|label| label.as_str()).is_some_and(|label| label.eq_ignore_ascii_case(&stored.method));
-        let is_tuned = folder.manifest().settings.get("method").and_then(|methods| methods.as_array()).is_some_and(|methods| methods.iter().any(is_tuner));
-        let trials = ended.first().filter(|_| is_tuned).map(|(part, _)| read_trials(part, stored)).transpose()?.unwrap_or_default();
+        // One at a time: polars has threads of its own, and a thread that waits for them would take on
+        // the next part too, until its stack ran out.
+        let finished = ended.iter().filter(|(_, summary)| summary.failure.is_none());
+        let traces = finished
+            .map(|(part, summary)| {
+                Trace::read(part, stored, folder.manifest())
+                    .map(|trace| Trace { validation: summary.validation.unwrap_or(f64::NEG_INFINITY), ..trace })
+            })
+            .collect::<Result<_>>()?;
+        let is_tuner = |method: &toml::Value| {
+            method.get("merit").is_some()
+                && method
+                    .get("label")
+                    .or(method.get("name"))
+                    .and_then(|label| label.as_str())
+                    .is_some_and(|label| label.eq_ignore_ascii_case(&stored.method))
+        };
+        let is_tuned = folder
+            .manifest()
+            .settings
+            .get("method")
+            .and_then(|methods| methods.as_array())
+            .is_some_and(|methods| methods.iter().any(is_tuner));
+        let trials = ended
+            .first()
+            .filter(|_| is_tuned)
+            .map(|(part, _)| read_trials(part, stored))
+            .transpose()?
+            .unwrap_or_default();
         let picture = ended.first().map(|(part, _)| part.picture()).transpose()?.flatten();
         let mut series = Series { info: stored.clone(), traces, picture, trials };
         if let Some(twin) = self.series.iter().find(|other| other.info.label() == stored.label()) {
-            let figures =
-                |series: &Series| Measure::ALL.iter().filter(|measure| measure.name != "seconds").flat_map(|measure| series.finals(0, measure)).map(f64::to_bits).collect::<Vec<_>>();
+            let figures = |series: &Series| {
+                Measure::ALL
+                    .iter()
+                    .filter(|measure| measure.name != "seconds")
+                    .flat_map(|measure| series.finals(0, measure))
+                    .map(f64::to_bits)
+                    .collect::<Vec<_>>()
+            };
             if series.is_untuned() && figures(twin) == figures(&series) {
                 return Ok(());
             }
@@ -156,7 +186,8 @@ impl Results {
         let failures: usize = series.traces.iter().map(|trace| trace.failures).sum();
         if failures > 0 {
             let effect = if self.is_of_program() { "its figures leave them out" } else { "they count as not solved" };
-            self.notes.push(format!("{} failed on {failures} instance(s) of its last tests; {effect}", series.info.label()));
+            self.notes
+                .push(format!("{} failed on {failures} instance(s) of its last tests; {effect}", series.info.label()));
         }
         self.series.push(series);
         Ok(())
@@ -201,7 +232,7 @@ impl Trace {
             parameters: parameters.collect::<Result<_>>()?,
             spent: thin(all_spent),
             estimates: estimates.map(|(distance, value)| Estimate { distance, value }).collect(),
- ..Self::of_tests(&part.read(TableName::Tests)?, &manifest.tests)?
+            ..Self::of_tests(&part.read(TableName::Tests)?, &manifest.tests)?
         })
     }
 }
@@ -209,7 +240,10 @@ impl Trace {
 fn read_trials(part: &Part, info: &SeriesInfo) -> Result<Vec<Vec<f64>>> {
     const MOST_TRIALS: usize = 20_000;
     let searches = part.read(TableName::Searches)?;
-    let names = Measure::ALL.iter().map(|measure| measure.name.into()).chain(info.parameters.iter().map(|name| format!("param_{name}")));
+    let names = Measure::ALL
+        .iter()
+        .map(|measure| measure.name.into())
+        .chain(info.parameters.iter().map(|name| format!("param_{name}")));
     let thin = |column: Vec<f64>| column.iter().copied().step_by(1 + column.len() / MOST_TRIALS).collect();
     names.map(|name: String| searches.numbers(&name).map(thin)).collect()
 }
@@ -224,9 +258,11 @@ fn spread_out(rows: usize) -> Vec<usize> {
 
 impl Trace {
     fn of_tests(frame: &Frame, tests: &[TestInfo]) -> Result<Self> {
-        let [marks, spent, seconds, instances] = ["mark", "spent", "learning_seconds", "instance"].map(|name| frame.numbers(name));
+        let [marks, spent, seconds, instances] =
+            ["mark", "spent", "learning_seconds", "instance"].map(|name| frame.numbers(name));
         let (marks, spent, seconds, instances, labels) = (marks?, spent?, seconds?, instances?, frame.texts("test")?);
-        let measures: Vec<Vec<f64>> = Measure::ALL.iter().map(|measure| frame.numbers(measure.name)).collect::<Result<_>>()?;
+        let measures: Vec<Vec<f64>> =
+            Measure::ALL.iter().map(|measure| frame.numbers(measure.name)).collect::<Result<_>>()?;
         let last_outcomes = frame.texts("outcome")?.into_iter().zip(frame.numbers("is_last")?);
         let mut trace = Self {
             tests: tests.iter().map(|_| Vec::new()).collect(),
@@ -239,8 +275,14 @@ impl Trace {
             let columns = measures.iter().map(|column| &column[first..first + rows.len()]);
             if let Some(test) = tests.iter().position(|test| test.label == labels[first]) {
                 let means = columns.clone().map(|column| mean(column.iter().copied())).collect();
-                trace.tests[test].push(Checkpoint { mark: marks[first], spent: spent[first], seconds: seconds[first], means });
-                trace.instances[test] = columns.map(|column| column[..column.len().min(MOST_INSTANCES)].to_vec()).collect();
+                trace.tests[test].push(Checkpoint {
+                    mark: marks[first],
+                    spent: spent[first],
+                    seconds: seconds[first],
+                    means,
+                });
+                trace.instances[test] =
+                    columns.map(|column| column[..column.len().min(MOST_INSTANCES)].to_vec()).collect();
             }
             first += rows.len();
         }

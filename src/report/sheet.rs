@@ -84,8 +84,8 @@ impl<W: Write> SheetWriter<W> {
     pub fn new(columns: Vec<String>, format: Format, out: W) -> io::Result<Self> {
         let out = match format {
             Format::Table => Out::Whole(out, Sheet::aligned),
- Format::Markdown => Out::Whole(out, Sheet::markdown),
- Format::Latex => Out::Whole(out, Sheet::latex),
+            Format::Markdown => Out::Whole(out, Sheet::markdown),
+            Format::Latex => Out::Whole(out, Sheet::latex),
             Format::Json => Out::Json(out),
             Format::Csv => {
                 let mut writer = csv::Writer::from_writer(out);

@@ -48,13 +48,17 @@ pub fn bootstrap<const N: usize>(lists: [&[f64]; N], statistic: impl Fn(&[Vec<f6
     const RESAMPLES: usize = 4000;
     let stream = &mut Streams::new(0, "").stream("bootstrap", 0);
     let mut resample = || lists.map(|list| list.iter().filter_map(|_| list.choose(stream)).copied().collect());
-    lists.iter().any(|list| list.len() > 1).then(|| quantiles((0..RESAMPLES).map(|_| statistic(&resample())), [0.025, 0.975]))
+    lists
+        .iter()
+        .any(|list| list.len() > 1)
+        .then(|| quantiles((0..RESAMPLES).map(|_| statistic(&resample())), [0.025, 0.975]))
 }
 
 /// The chance that a value from `ours` is above one from `theirs`. A tie counts as half.
 pub fn probability_of_improvement(ours: &[f64], theirs: &[f64]) -> f64 {
     let theirs = sorted(theirs.iter().copied());
-    let below_and_not_above = |our: &f64| theirs.partition_point(|their| their < our) + theirs.partition_point(|their| their <= our);
+    let below_and_not_above =
+        |our: &f64| theirs.partition_point(|their| their < our) + theirs.partition_point(|their| their <= our);
     mean(ours.iter().filter(|our| !our.is_nan()).map(|our| below_and_not_above(our) as f64 / (2 * theirs.len()) as f64))
 }
 

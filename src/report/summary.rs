@@ -18,8 +18,9 @@ impl Results {
 
     /// For each method and test set, the medians over seeds of the last test's means.
     pub fn summary(&self) -> Sheet {
-        let always: &[&str] = if self.is_of_program() { &["figure"] } else { &["solved", "penetrance", "path_length", "developed"] };
- let always = always.iter().copied().filter_map(Measure::named);
+        let always: &[&str] =
+            if self.is_of_program() { &["figure"] } else { &["solved", "penetrance", "path_length", "developed"] };
+        let always = always.iter().copied().filter_map(Measure::named);
         let exact = self.known_measures().filter(|measure| measure.needs_optimal());
         let measures: Vec<&Measure> = always.chain(exact).collect();
         let swept: indexmap::IndexSet<&String> =
@@ -51,13 +52,26 @@ impl Results {
     /// The parameters of each method's best seed, if any were learned.
     pub fn best_parameters(&self) -> Option<Sheet> {
         let learners = || self.series.iter().filter(|series| !series.is_untuned());
-        let names: indexmap::IndexSet<&str> = learners().flat_map(|series| &series.info.parameters).map(String::as_str).collect();
+        let names: indexmap::IndexSet<&str> =
+            learners().flat_map(|series| &series.info.parameters).map(String::as_str).collect();
         let rows = learners().filter_map(|series| {
-            let best = series.traces.iter().rev().max_by(|a, b| a.validation.total_cmp(&b.validation)).filter(|best| !best.parameters.is_empty())?;
-            let value = |name: &&str| best.parameters[series.info.parameters.iter().position(|own| own == name)?].last().copied();
-            Some(std::iter::once(series.info.label().into()).chain(names.iter().map(|name| Sheet::number(value(name).unwrap_or(f64::NAN)))).collect())
+            let best = series
+                .traces
+                .iter()
+                .rev()
+                .max_by(|a, b| a.validation.total_cmp(&b.validation))
+                .filter(|best| !best.parameters.is_empty())?;
+            let value = |name: &&str| {
+                best.parameters[series.info.parameters.iter().position(|own| own == name)?].last().copied()
+            };
+            Some(
+                std::iter::once(series.info.label().into())
+                    .chain(names.iter().map(|name| Sheet::number(value(name).unwrap_or(f64::NAN))))
+                    .collect(),
+            )
         });
-        Some(Sheet { rows: rows.collect(), ..Sheet::new(std::iter::once("method").chain(names.iter().copied())) }).filter(|sheet| !sheet.rows.is_empty())
+        Some(Sheet { rows: rows.collect(), ..Sheet::new(std::iter::once("method").chain(names.iter().copied())) })
+            .filter(|sheet| !sheet.rows.is_empty())
     }
 
     /// Other people's figures, if the experiment gives any.

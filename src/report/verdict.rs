@@ -29,8 +29,14 @@ impl Results {
         let methods = self.runs.iter().filter_map(|run| run.settings.get("method")?.as_array()).flatten();
         let merits: indexmap::IndexSet<&str> = methods.filter_map(|method| method.get("merit")?.as_str()).collect();
         let asked = self.runs.iter().find_map(|run| run.presentation.compare.as_deref());
-        let names = asked.into_iter().chain(merits.first().copied().filter(|_| merits.len() == 1)).chain(["figure", "penetrance", "solved"]);
-        names.filter_map(Measure::named).find(|measure| self.series.iter().flat_map(|series| series.finals(test, measure)).any(f64::is_finite))
+        let names = asked.into_iter().chain(merits.first().copied().filter(|_| merits.len() == 1)).chain([
+            "figure",
+            "penetrance",
+            "solved",
+        ]);
+        names
+            .filter_map(Measure::named)
+            .find(|measure| self.series.iter().flat_map(|series| series.finals(test, measure)).any(f64::is_finite))
     }
 
     /// A ranking for each test set on which there is something to compare.
@@ -41,23 +47,33 @@ impl Results {
     /// The verdict on each test set, in plain words.
     pub fn verdicts(&self) -> Vec<String> {
         let verdicts: Vec<String> = self.rankings().map(|ranking| ranking.verdict()).collect();
-        if verdicts.is_empty() && self.has_learning() { vec!["There is no winner: no method gave a result.".into()] } else { verdicts }
+        if verdicts.is_empty() && self.has_learning() {
+            vec!["There is no winner: no method gave a result.".into()]
+        } else {
+            verdicts
+        }
     }
 }
 
 impl<'r> Ranking<'r> {
     fn new(results: &'r Results, test: usize) -> Option<Self> {
         let measure = results.deciding_measure(test)?;
-        let is_minimised = results.runs[0].settings.get("program").and_then(|program| program.get("minimise")?.as_bool());
+        let is_minimised =
+            results.runs[0].settings.get("program").and_then(|program| program.get("minimise")?.as_bool());
         let sign = if measure.is_cost || (measure.name == "figure" && is_minimised == Some(true)) { -1.0 } else { 1.0 };
         let figures = results.series.iter().map(|series| (series, series.finals(test, measure)));
-        let mut entries: Vec<_> = figures.filter(|(_, figures)| figures.iter().any(|figure| figure.is_finite())).collect();
-        entries.sort_by(|a, b| (sign * interquartile_mean(b.1.clone())).total_cmp(&(sign * interquartile_mean(a.1.clone()))));
+        let mut entries: Vec<_> =
+            figures.filter(|(_, figures)| figures.iter().any(|figure| figure.is_finite())).collect();
+        entries.sort_by(|a, b| {
+            (sign * interquartile_mean(b.1.clone())).total_cmp(&(sign * interquartile_mean(a.1.clone())))
+        });
         entries.iter().find(|(series, _)| !series.is_untuned())?;
 
-        let places = (0..entries.len()).flat_map(|better| (better + 1..entries.len()).map(move |worse| [better, worse]));
+        let places =
+            (0..entries.len()).flat_map(|better| (better + 1..entries.len()).map(move |worse| [better, worse]));
         let places: Vec<[usize; 2]> = places.collect();
-        let p_values: Vec<f64> = places.iter().map(|pair| paired_t_test(differences(pair.map(|place| &entries[place]), sign))).collect();
+        let p_values: Vec<f64> =
+            places.iter().map(|pair| paired_t_test(differences(pair.map(|place| &entries[place]), sign))).collect();
         Some(Self { results, test, measure, sign, pairs: places.into_iter().zip(holm(&p_values)).collect(), entries })
     }
 
@@ -74,26 +90,47 @@ impl<'r> Ranking<'r> {
         let (leader, name) = (self.label(0), self.measure.name);
         let figure = rounded(interquartile_mean(self.entries[0].1.clone()));
         let leader_pairs = || self.pairs.iter().filter(|(pair, _)| pair[0] == 0);
-        let rivals: Vec<String> = leader_pairs().filter(|pair| !self.is_clear(pair)).map(|(pair, _)| self.label(pair[1])).collect();
+        let rivals: Vec<String> =
+            leader_pairs().filter(|pair| !self.is_clear(pair)).map(|(pair, _)| self.label(pair[1])).collect();
         let verdict = if leader_pairs().all(|(_, p_value)| p_value.is_nan()) {
-            format!("No verdict: {leader} leads on {name} ({figure}), but one seed cannot show how much of that is chance, so there is no interval. Run more seeds.")
+            format!(
+                "No verdict: {leader} leads on {name} ({figure}), but one seed cannot show how much of that is chance, so there is no interval. Run more seeds."
+            )
         } else if rivals.is_empty() {
-            format!("{leader} is best on {name} ({figure}). It beats each of the others at the 5% level, corrected for {} comparison(s).", self.pairs.len())
+            format!(
+                "{leader} is best on {name} ({figure}). It beats each of the others at the 5% level, corrected for {} comparison(s).",
+                self.pairs.len()
+            )
         } else {
             let more = if rivals.len() > 4 { format!(" and {} more", rivals.len() - 4) } else { String::new() };
-            format!("There is no clear difference in {name} between {leader}, which leads ({figure}), and {}{more}.", rivals[..rivals.len().min(4)].join("; "))
+            format!(
+                "There is no clear difference in {name} between {leader}, which leads ({figure}), and {}{more}.",
+                rivals[..rivals.len().min(4)].join("; ")
+            )
         };
-        let gives_up = |(series, _): &(&Series, _)| Measure::named("solved").is_some_and(|solved| median(series.finals(self.test, solved)) < 1.0);
+        let gives_up = |(series, _): &(&Series, _)| {
+            Measure::named("solved").is_some_and(|solved| median(series.finals(self.test, solved)) < 1.0)
+        };
         let is_flattered = self.measure.is_cost && !self.measure.is_of_estimate() && gives_up(&self.entries[0]);
-        let caveat = if is_flattered { " Some of its searches resigned, which makes a cost look lower than it is." } else { "" };
-        let place = if self.results.tests.len() > 1 { format!("{}: ", self.results.tests[self.test].label) } else { String::new() };
+        let caveat =
+            if is_flattered { " Some of its searches resigned, which makes a cost look lower than it is." } else { "" };
+        let place = if self.results.tests.len() > 1 {
+            format!("{}: ", self.results.tests[self.test].label)
+        } else {
+            String::new()
+        };
         format!("{place}{verdict}{caveat}")
     }
 
     /// The target that was set, or else nine tenths of the way from the worst start to the best result.
     pub fn target(&self) -> f64 {
-        let firsts = |series: &Series| interquartile_mean(series.traces.iter().filter_map(|trace| Some(trace.tests[self.test].first()?.mean(self.measure))));
-        let start = self.sign * self.entries.iter().map(|(series, _)| self.sign * firsts(series)).fold(f64::INFINITY, f64::min);
+        let firsts = |series: &Series| {
+            interquartile_mean(
+                series.traces.iter().filter_map(|trace| Some(trace.tests[self.test].first()?.mean(self.measure))),
+            )
+        };
+        let start =
+            self.sign * self.entries.iter().map(|(series, _)| self.sign * firsts(series)).fold(f64::INFINITY, f64::min);
         let set = self.results.runs.iter().find_map(|run| run.presentation.target);
         set.unwrap_or_else(|| start + 0.9 * (interquartile_mean(self.entries[0].1.clone()) - start))
     }
@@ -102,12 +139,22 @@ impl<'r> Ranking<'r> {
     pub fn methods(&self) -> Sheet {
         let target = self.target();
         let to_target = |trace: &Trace| {
-            let reached = trace.tests[self.test].iter().find(|test| self.sign * (test.mean(self.measure) - target) >= 0.0);
+            let reached =
+                trace.tests[self.test].iter().find(|test| self.sign * (test.mean(self.measure) - target) >= 0.0);
             reached.map_or(f64::INFINITY, |test| test.mark)
         };
-        let mut sheet = Sheet::new(["method", "seeds", "interquartile_mean", "interval_low", "interval_high", "seeds_at_target", "spent_to_target"]);
+        let mut sheet = Sheet::new([
+            "method",
+            "seeds",
+            "interquartile_mean",
+            "interval_low",
+            "interval_high",
+            "seeds_at_target",
+            "spent_to_target",
+        ]);
         for (series, figures) in &self.entries {
-            let [low, high] = bootstrap([figures], |[sample]| interquartile_mean(sample.iter().copied())).unwrap_or([f64::NAN; 2]);
+            let [low, high] =
+                bootstrap([figures], |[sample]| interquartile_mean(sample.iter().copied())).unwrap_or([f64::NAN; 2]);
             let reached = series.traces.iter().map(to_target).filter(|spent| spent.is_finite()).count();
             let mut row: Vec<Value> = vec![series.info.label().into(), figures.len().into()];
             row.extend([interquartile_mean(figures.clone()), low, high].map(Value::from));
@@ -119,10 +166,22 @@ impl<'r> Ranking<'r> {
 
     /// Each pair of methods or, if there are very many, each pair with the leader in it.
     pub fn pairs(&self) -> Sheet {
-        let mut sheet = Sheet::new(["method", "against", "probability_of_improvement", "interval_low", "interval_high", "corrected_p", "clear"]);
-        for entry @ &(pair, p_value) in self.pairs.iter().filter(|(pair, _)| pair[0] == 0 || self.entries.len() <= MOST_SERIES) {
-            let [ours, theirs] = pair.map(|place| self.entries[place].1.iter().map(|figure| self.sign * figure).collect::<Vec<_>>());
-            let [low, high] = bootstrap([&ours, &theirs], |[a, b]| probability_of_improvement(a, b)).unwrap_or([f64::NAN; 2]);
+        let mut sheet = Sheet::new([
+            "method",
+            "against",
+            "probability_of_improvement",
+            "interval_low",
+            "interval_high",
+            "corrected_p",
+            "clear",
+        ]);
+        for entry @ &(pair, p_value) in
+            self.pairs.iter().filter(|(pair, _)| pair[0] == 0 || self.entries.len() <= MOST_SERIES)
+        {
+            let [ours, theirs] =
+                pair.map(|place| self.entries[place].1.iter().map(|figure| self.sign * figure).collect::<Vec<_>>());
+            let [low, high] =
+                bootstrap([&ours, &theirs], |[a, b]| probability_of_improvement(a, b)).unwrap_or([f64::NAN; 2]);
             let mut row: Vec<Value> = pair.map(|place| self.label(place).into()).into();
             row.extend([probability_of_improvement(&ours, &theirs), low, high, p_value].map(Value::from));
             row.push(if self.is_clear(entry) { "yes" } else { "no" }.into());

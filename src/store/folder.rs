@@ -78,7 +78,10 @@ impl RunFolder {
         let tables = [TableName::Steps, TableName::Searches, TableName::Tests, TableName::Estimates];
         let mut tables = tables.into_iter().chain(self.manifest.has_sequence().then_some(TableName::Sequence));
         let has_result = matches!(part.summary(), Ok(Some(JobSummary { failure: None, .. })));
-        has_result && part.evaluator().is_file() && part.picture().is_ok() && tables.all(|table| part.read(table).is_ok())
+        has_result
+            && part.evaluator().is_file()
+            && part.picture().is_ok()
+            && tables.all(|table| part.read(table).is_ok())
     }
 
     /// The parts of `series` whose jobs have ended, with how they did.

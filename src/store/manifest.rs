@@ -125,7 +125,6 @@ impl Manifest {
         let [ours, theirs] = [self, other].map(|manifest| Value::Table(manifest.settings.clone()));
         first_difference("", Some(&ours), Some(&theirs))
             .or_else(|| (self.tests != other.tests).then(|| "its test instances are not the same".into()))
-            
     }
 }
 

@@ -28,6 +28,10 @@ fn bad_boards_name_their_line() {
         desk.write("boards.txt", format!("\u{feff}1 2 3 0\n\n{row}\n"))
             .refuses("solve tiles:2x2 boards.txt", &["boards.txt, line 3", clue]);
     }
+    for first in ["1-2-3-0", "1230", "1 2 3 0 1"] {
+        desk.write("boards.txt", first).refuses("solve tiles:2x2 boards.txt", &["boards.txt, line 1"]);
+    }
+    desk.write("lengths.txt", "99").refuses("solve tiles:2x2 --random 1 --optimal lengths.txt", &["not 99"]);
     desk.refuses("solve tiles:2x2 missing.txt", &["missing.txt"]);
     desk.refuses("solve tile:2x2 --random 1", &["did you mean `tiles`"]);
     desk.refuses("solve tiles:3x3 --random 1 --path-weight nan", &["--path-weight"]);

@@ -136,11 +136,19 @@ fn every_ready_experiment_runs() {
         let (desk, name) = (Desk::new(), path.file_stem().unwrap().to_str().unwrap());
         assert_eq!(desk.run(&format!("new {name}")).code, 0);
         assert_eq!(desk.read(&format!("{name}.toml")), std::fs::read_to_string(&path).unwrap());
-        assert!(
-            !desk
-                .json(&format!("run {name}.toml --set seeds=1 --set marks=[] --set budget.developments=2000"))
-                .is_empty()
-        );
+        let text = desk.read(&format!("{name}.toml"));
+        let small = if text.contains("developments =") { "--set budget.developments=2000" } else { "" };
+        assert!(!desk.json(&format!("run {name}.toml --set seeds=1 --set marks=[] {small}")).is_empty());
         assert!(desk.read(&format!("reports/{name}/index.html")).contains("<table"));
     }
+}
+
+#[test]
+fn a_changed_input_file_is_a_different_run_and_a_damaged_part_is_made_again() {
+    let desk = Desk::new();
+    let experiment = "problem = 'tiles:3x3'\nbudget.developments = 500\ninstances = 'train.txt'\nmethod = 'depth-fit'";
+    let first = desk.write("train.txt", "8 6 7 2 5 4 3 0 1").write("e.toml", experiment).json("run e.toml --out run");
+    let again = desk.write("run/tests/depth-fit.seed-1.parquet", "damaged").json("run e.toml --out run");
+    assert_eq!(without_times(first), without_times(again));
+    desk.write("train.txt", "1 2 3 4 5 6 0 7 8").refuses("run e.toml --out run", &["different run", "train.txt"]);
 }

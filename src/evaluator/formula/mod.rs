@@ -16,8 +16,8 @@ use super::{Parameter, Space, Valuer};
 use crate::Result;
 use crate::error::require;
 use crate::problem::{Problem, Profile};
-pub(crate) use syntax::is_name;
 use program::{Program, Registers};
+pub(crate) use syntax::is_name;
 
 /// A formula as it is written.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

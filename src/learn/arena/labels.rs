@@ -44,7 +44,9 @@ impl<'a, P: Problem> Labeller<'a, P> {
         let mut harvest = Harvest::default();
         let end = match *self.labelling {
             Labelling::Depths { samples } => self.depths(instance, samples, &mut harvest)?,
-            Labelling::Paths { is_exact, with_siblings } => self.path(instance, is_exact, with_siblings, &mut harvest)?,
+            Labelling::Paths { is_exact, with_siblings } => {
+                self.path(instance, is_exact, with_siblings, &mut harvest)?
+            }
             Labelling::BackedUp { developments, chain, .. } => {
                 self.chain(instance, developments, chain, &mut harvest)?
             }
@@ -76,7 +78,13 @@ impl<'a, P: Problem> Labeller<'a, P> {
         Ok(Some(state))
     }
 
-    fn path(&mut self, instance: &Instance<P>, is_exact: bool, with_siblings: bool, harvest: &mut Harvest) -> Result<Option<P::State>> {
+    fn path(
+        &mut self,
+        instance: &Instance<P>,
+        is_exact: bool,
+        with_siblings: bool,
+        harvest: &mut Harvest,
+    ) -> Result<Option<P::State>> {
         let (problem, goal, mut admissible) = (self.arena.problem, &*instance.goal, self.arena.yardstick.valuer());
         let valuer = if is_exact { &mut *admissible } else { &mut *self.valuer };
         let (record, outcome) = self.arena.attempt(&mut self.searcher, instance, valuer, &mut *self.yardstick)?;

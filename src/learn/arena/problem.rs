@@ -191,7 +191,7 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         let test = |test: &TestSet<P>| {
             let mut records = self.records(std::slice::from_ref(evaluator), &test.instances, &test.search)?;
             set_optimal(&mut records, &test.optimal);
- (1..).zip(&records).try_for_each(|(number, record)| record.check_optimal(number))?;
+            (1..).zip(&records).try_for_each(|(number, record)| record.check_optimal(number))?;
             Ok(records)
         };
         self.tests.iter().map(test).collect()

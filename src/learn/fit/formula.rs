@@ -8,7 +8,7 @@ use super::loss::Loss;
 use super::settings::Fitting;
 use super::{Harvest, Labelling, Reaper};
 use crate::Result;
-use crate::evaluator::{Evaluator, Formula, Machine, Units};
+use crate::evaluator::{Evaluator, Formula, Machine, Slot, Units};
 use crate::learn::{Adjustment, Learner, Meter};
 use crate::optimise::descent::minimise;
 use crate::optimise::regression::{Moments, Penalty, regress};
@@ -88,6 +88,10 @@ struct Fit<'a> {
 }
 
 impl Fit<'_> {
+    fn holds(&self, slot: &Slot) -> bool {
+        self.fitting.holds_parts && slot.is_of_part
+    }
+
     fn values(&self, machine: &mut Machine) -> Vec<f64> {
         (0..self.samples.labels.len()).map(|row| machine.value(self.samples.inputs.row(row))).collect()
     }
@@ -98,7 +102,8 @@ impl Fit<'_> {
 
     /// The exact answer for a linear formula, unless that is out of bounds.
     fn by_regression(&self) -> Option<Vec<f64>> {
-        if !self.start.is_linear() || self.fitting.loss == Loss::Ranking {
+        let holds_some = self.start.space().free().any(|(_, slot)| self.holds(slot));
+        if holds_some || !self.start.is_linear() || self.fitting.loss == Loss::Ranking {
             return None;
         }
         let (space, starts) = (self.start.space(), self.start.values());
@@ -140,9 +145,10 @@ impl Fit<'_> {
         let (space, starts) = (self.start.space(), self.start.values());
         let (mut parameters, mut slopes) = (starts.to_vec(), vec![0.0; starts.len()]);
         let origin = self.start.point();
-        minimise(from, |point, gradient| {
+        let mut fitted = minimise(from, |point, gradient| {
             for (((place, slot), &unit), slope) in space.free().zip(point).zip(&mut *gradient) {
-                (parameters[place], *slope) = slot.smooth_value_at(unit);
+                (parameters[place], *slope) =
+                    if self.holds(slot) { (starts[place], 0.0) } else { slot.smooth_value_at(unit) };
             }
             let mut machine = self.start.machine_with(&parameters, Units::SAME);
             let mut values = self.values(&mut machine);
@@ -157,7 +163,13 @@ impl Fit<'_> {
                 gradient[axis] = gradient[axis] * slopes[place] + slope;
             }
             loss
-        })
+        });
+        space
+            .free()
+            .enumerate()
+            .filter(|(_, (_, slot))| self.holds(slot))
+            .for_each(|(axis, _)| fitted[axis] = origin[axis]);
+        fitted
     }
 
     /// `formula` as an estimate of the labels, and its mean error. `None` if it is no estimate.

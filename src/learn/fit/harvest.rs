@@ -42,9 +42,8 @@ impl Labelling {
                 SearchSettings { tree: usual.tree, resign: usual.resign, ..SearchSettings::weighted(usual.path_weight) }
             }
             // An untuned formula, or A*, needs more room than usual to reach the goal at all.
-            Self::Paths { is_exact, .. } => {
-                SearchSettings::weighted(if is_exact { 1.0 } else { usual.path_weight }).capped(usual.tree.unwrap_or(500).saturating_mul(40).min(2_000_000).max(usual.tree.unwrap_or(0)))
-            }
+            Self::Paths { is_exact, .. } => SearchSettings::weighted(if is_exact { 1.0 } else { usual.path_weight })
+                .capped(usual.tree.unwrap_or(500).saturating_mul(40).min(2_000_000).max(usual.tree.unwrap_or(0))),
             // This cap is only a guess at the memory needed. The trees are limited by developments.
             Self::BackedUp { developments, path_weight, .. } => {
                 SearchSettings::weighted(path_weight).capped(8 * developments as usize)
@@ -56,8 +55,8 @@ impl Labelling {
         match *self {
             Self::BackedUp { walks, .. } => walks,
             // Random starts may all be beyond A*.
- Self::Paths { is_exact: true, .. } => 0.5,
- Self::Depths { .. } | Self::Paths { .. } => 0.0,
+            Self::Paths { is_exact: true, .. } => 0.5,
+            Self::Depths { .. } | Self::Paths { .. } => 0.0,
         }
     }
 
@@ -66,7 +65,7 @@ impl Labelling {
         match *self {
             Self::BackedUp { developments, chain, .. } => developments * chain,
             Self::Depths { .. } => longest_search,
- Self::Paths { .. } => 40 * longest_search,
+            Self::Paths { .. } => 40 * longest_search,
         }
     }
 }

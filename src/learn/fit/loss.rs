@@ -44,7 +44,11 @@ impl Loss {
 
     /// The loss of `values`, which are then replaced by its derivative in each.
     pub fn apply(self, values: &mut [f64], samples: &Harvest) -> f64 {
-        if self == Self::Ranking { ranking(values, samples) } else { squares(values, &samples.labels, self.ignores_scale()) }
+        if self == Self::Ranking {
+            ranking(values, samples)
+        } else {
+            squares(values, &samples.labels, self.ignores_scale())
+        }
     }
 }
 
@@ -69,12 +73,15 @@ fn ranking(values: &mut [f64], samples: &Harvest) -> f64 {
     // Each pair has the sample that should be valued lower first.
     let mut pairs = Vec::new();
     for group in samples.groups() {
-        for apart in (1..group.len()).filter(|&apart| group.len() <= SMALL_GROUP || [1, group.len() / 3].contains(&apart)) {
+        for apart in
+            (1..group.len()).filter(|&apart| group.len() <= SMALL_GROUP || [1, group.len() / 3].contains(&apart))
+        {
             let unequal = group.clone().zip(group.start + apart..group.end).filter(|&(a, b)| labels[a] != labels[b]);
             pairs.extend(unequal.map(|(a, b)| if labels[a] < labels[b] { (a, b) } else { (b, a) }));
         }
     }
-    let (gaps, count): (Vec<f64>, _) = (pairs.iter().map(|&(low, high)| values[high] - values[low]).collect(), pairs.len() as f64);
+    let (gaps, count): (Vec<f64>, _) =
+        (pairs.iter().map(|&(low, high)| values[high] - values[low]).collect(), pairs.len() as f64);
     // Measuring gaps against their own typical size keeps the loss from being lowered by scale alone.
     let typical = (gaps.iter().map(|gap| gap * gap).sum::<f64>() / count).sqrt();
     let odds_against: Vec<f64> = gaps.iter().map(|gap| (-SHARPNESS * gap / typical).min(300.0).exp()).collect();
@@ -97,8 +104,11 @@ fn each_loss_has_the_derivative_that_finite_differences_give() {
         samples.labels.extend((0..group).map(|place| f64::from(place * 7 % 5)));
         samples.end_group();
     }
-    for (loss, sign) in [(Loss::Correlation, 1.0), (Loss::Correlation, -1.0), (Loss::LeastSquares, 1.0), (Loss::Ranking, 1.0)] {
-        let values: Vec<f64> = (0..).zip(&samples.labels).map(|(place, label)| sign * label + 2.0 * f64::from(place).sin()).collect();
+    for (loss, sign) in
+        [(Loss::Correlation, 1.0), (Loss::Correlation, -1.0), (Loss::LeastSquares, 1.0), (Loss::Ranking, 1.0)]
+    {
+        let values: Vec<f64> =
+            (0..).zip(&samples.labels).map(|(place, label)| sign * label + 2.0 * f64::from(place).sin()).collect();
         let mut slopes = values.clone();
         let base = loss.apply(&mut slopes, &samples);
         for (place, slope) in slopes.iter().enumerate() {

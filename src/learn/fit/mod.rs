@@ -9,7 +9,7 @@ mod settings;
 
 pub(super) use backup::Backup;
 pub use harvest::{Harvest, Labelling};
-pub(super) use settings::{read_depth_fit, read_lookahead, read_path_fit};
+pub(super) use settings::{read_depth_fit, read_lookahead, read_path_fit, shared_depth_fit};
 
 use super::Meter;
 use crate::Result;

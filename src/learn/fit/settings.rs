@@ -12,7 +12,7 @@ use super::network::NetworkFit;
 use crate::Result;
 use crate::document::{decode, encode};
 use crate::error::require;
-use crate::evaluator::Evaluator;
+use crate::evaluator::{Evaluator, Formula};
 use crate::learn::tune::learnable_formula;
 use crate::learn::{Learner, Method};
 use crate::problem::Profile;
@@ -24,6 +24,8 @@ pub(super) struct Fitting {
     pub penalty: Option<f64>,
     /// The most samples that are pooled. The newest step's are always used, however many.
     pub pool: usize,
+    /// Whether parameters that have a value for each part stay at their starts.
+    pub holds_parts: bool,
 }
 
 impl Fitting {
@@ -50,6 +52,18 @@ impl Default for DepthFit {
     }
 }
 
+/// `depth-fit` for those parameters that all parts share, if there are any. With a tree's root as
+/// the goal a part has another home, so depths say nothing about a part's own parameter.
+pub(in crate::learn) fn shared_depth_fit(formula: &Formula) -> Option<Box<dyn Learner>> {
+    let DepthFit { loss, penalty, pool, .. } = DepthFit::default();
+    let fitting = Fitting { loss, penalty, pool, holds_parts: true };
+    formula
+        .space()
+        .free()
+        .any(|(_, slot)| !slot.is_of_part)
+        .then(|| Box::new(FormulaFit::new(formula, Labelling::Depths { samples: 4096 }, fitting)) as _)
+}
+
 pub(in crate::learn) fn read_depth_fit(settings: Table) -> Result<Arc<dyn Method>> {
     Ok(Arc::new(decode::<DepthFit>(settings)?))
 }
@@ -61,8 +75,8 @@ impl Method for DepthFit {
 
     fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
         let fitting = match self.one_tree {
-            true => Fitting { loss: self.loss, penalty: self.penalty.or(Some(0.0)), pool: 0 },
-            false => Fitting { loss: self.loss, penalty: self.penalty, pool: self.pool },
+            true => Fitting { loss: self.loss, penalty: self.penalty.or(Some(0.0)), pool: 0, holds_parts: false },
+            false => Fitting { loss: self.loss, penalty: self.penalty, pool: self.pool, holds_parts: false },
         };
         fitting.learner(start, profile, Labelling::Depths { samples: 4096 })
     }
@@ -95,7 +109,11 @@ impl Method for PathFit {
 
     fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
         let &Self { is_exact, loss, penalty, pool } = self;
-        Fitting { loss, penalty, pool }.learner(start, profile, Labelling::Paths { is_exact, with_siblings: loss == Loss::Ranking })
+        Fitting { loss, penalty, pool, holds_parts: false }.learner(
+            start,
+            profile,
+            Labelling::Paths { is_exact, with_siblings: loss == Loss::Ranking },
+        )
     }
 }
 
@@ -150,7 +168,7 @@ impl Method for Lookahead {
         require(pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
         let labelling = Labelling::BackedUp { developments, chain, path_weight, walks };
         let Evaluator::Network(network) = start else {
-            return Fitting { loss, penalty, pool }.learner(start, profile, labelling);
+            return Fitting { loss, penalty, pool, holds_parts: false }.learner(start, profile, labelling);
         };
         let is_plain = penalty.is_none() && matches!(loss, Loss::Correlation | Loss::LeastSquares);
         require(is_plain, "loss", "a network is fitted by least squares, with no penalty")?;

@@ -59,12 +59,21 @@ pub struct ProgramArena<'p> {
 
 impl<'p> ProgramArena<'p> {
     /// The program runs in `folder`. Each test has a seed and an instance for each of its trials.
-    pub fn new(program: &Program, profile: &'p Profile, space: &Space, folder: &Path, training: Vec<String>, tests: Vec<Vec<(u64, String)>>) -> Result<Self> {
+    pub fn new(
+        program: &Program,
+        profile: &'p Profile,
+        space: &Space,
+        folder: &Path,
+        training: Vec<String>,
+        tests: Vec<Vec<(u64, String)>>,
+    ) -> Result<Self> {
         require(program.timeout > 0.0 && program.timeout < 1e9, "timeout", "must be above 0 seconds")?;
-        let (name, arguments) = program.command.split_first().ok_or_else(|| Error::setting("command", "name a program"))?;
+        let (name, arguments) =
+            program.command.split_first().ok_or_else(|| Error::setting("command", "name a program"))?;
         Ok(Self {
             purpose: Purpose::without_goal(profile),
-            executable: find(name, folder).ok_or_else(|| Error::setting("command", format!("there is no program `{name}`")))?,
+            executable: find(name, folder)
+                .ok_or_else(|| Error::setting("command", format!("there is no program `{name}`")))?,
             arguments: Template::new(arguments, space).map_err(|error| error.within("command"))?,
             folder: folder.into(),
             limit: Duration::from_secs_f64(program.timeout),

@@ -38,7 +38,11 @@ fn run(mut command: Command, limit: Duration) -> io::Result<(String, String)> {
     drop(family);
     let complaint = Some(last_line(&mut errors)?).filter(|line| !line.is_empty());
     let complaint = complaint.map(|line| format!(" (it said: {})", excerpt(&line))).unwrap_or_default();
-    if status.success() { Ok((last_line(&mut output)?, complaint)) } else { Err(io::Error::other(format!("it ended with {status}{complaint}"))) }
+    if status.success() {
+        Ok((last_line(&mut output)?, complaint))
+    } else {
+        Err(io::Error::other(format!("it ended with {status}{complaint}")))
+    }
 }
 
 fn last_line(file: &mut File) -> io::Result<String> {

@@ -23,13 +23,21 @@ impl Template {
             let (mut pieces, mut rest) = (Vec::new(), argument.as_str());
             while let Some((before, after)) = rest.split_once('{') {
                 let name_in = |text| str::split_once(text, '}').filter(|(name, _)| crate::evaluator::is_name(name));
-                let escaped = after.strip_prefix('{').and_then(name_in).and_then(|(name, after)| Some((name, after.strip_prefix('}')?)));
+                let escaped = after
+                    .strip_prefix('{')
+                    .and_then(name_in)
+                    .and_then(|(name, after)| Some((name, after.strip_prefix('}')?)));
                 let piece;
                 (piece, rest) = match (escaped, name_in(after)) {
                     (Some((name, after)), _) => (Piece::Text(format!("{{{name}}}")), after),
                     (_, Some(("seed", after))) => (Piece::Seed, after),
                     (_, Some(("instance", after))) => (Piece::Instance, after),
-                    (_, Some((name, after))) => (Piece::Parameter(space.find(name).ok_or_else(|| Error::input(unknown("place", name, names())))?.0), after),
+                    (_, Some((name, after))) => (
+                        Piece::Parameter(
+                            space.find(name).ok_or_else(|| Error::input(unknown("place", name, names())))?.0,
+                        ),
+                        after,
+                    ),
                     (None, None) => (Piece::Text("{".into()), after),
                 };
                 pieces.extend([Piece::Text(before.into()), piece]);
@@ -38,8 +46,13 @@ impl Template {
             template.push(pieces);
         }
         for (place, slot) in space.free() {
-            let is_used = template.iter().flatten().any(|piece| matches!(piece, Piece::Parameter(used) if *used == place));
-            require(is_used, "", &format!("no argument has the place `{{{}}}`, so that parameter would change nothing", slot.name))?;
+            let is_used =
+                template.iter().flatten().any(|piece| matches!(piece, Piece::Parameter(used) if *used == place));
+            require(
+                is_used,
+                "",
+                &format!("no argument has the place `{{{}}}`, so that parameter would change nothing", slot.name),
+            )?;
         }
         Ok(Self(template))
     }

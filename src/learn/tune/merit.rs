@@ -19,9 +19,14 @@ struct Aim {
 
 /// A tuner's figure of merit, and the rest of its settings.
 pub(in crate::learn) fn split_merit(settings: Table) -> Result<(Merit, Table)> {
-    let (aim, own): (Table, Table) = settings.into_iter().partition(|(key, _)| ["merit", "minimise", "minimize"].contains(&key.as_str()));
+    let (aim, own): (Table, Table) =
+        settings.into_iter().partition(|(key, _)| ["merit", "minimise", "minimize"].contains(&key.as_str()));
     let aim: Aim = decode(aim)?;
-    Ok((Merit::new(aim.merit.as_deref().unwrap_or("penetrance"), aim.minimise).map_err(|error| error.within("merit"))?, own))
+    Ok((
+        Merit::new(aim.merit.as_deref().unwrap_or("penetrance"), aim.minimise)
+            .map_err(|error| error.within("merit"))?,
+        own,
+    ))
 }
 
 /// A figure of merit for one search.

@@ -6,8 +6,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use ndarray::Array2;
-use serde::de::DeserializeOwned;
 use serde::Serialize;
+use serde::de::DeserializeOwned;
 use toml::Table;
 
 pub use merit::Merit;
@@ -43,7 +43,7 @@ pub(super) fn learnable_formula<'e>(start: &'e Evaluator, profile: &Profile) -> 
         return Err(Error::input("there are no parameters to learn"));
     }
     // With no features there is only an outside program, which takes the parameters itself.
- if let Some(name) = formula.idle_parameter().filter(|_| !profile.features.is_empty()) {
+    if let Some(name) = formula.idle_parameter().filter(|_| !profile.features.is_empty()) {
         return Err(Error::input(format!("the formula never uses its parameter `{name}`")));
     }
     Ok(formula.space().free().next().map(|_| formula))

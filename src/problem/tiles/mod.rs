@@ -209,7 +209,8 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
         let rows = || filled_lines(file).skip_while(|(_, line)| text::is_title(line));
         // Rows are numbered if most have one number to spare, and it cannot be the last one.
         let spare = rows().filter(|(_, row)| text::words(row).count() == self.frame.cells() + 1);
-        let ends_in_spare = |(_, row)| text::parse_tiles(&self.frame, text::words(row).take(self.frame.cells())).is_ok();
+        let ends_in_spare =
+            |(_, row)| text::parse_tiles(&self.frame, text::words(row).take(self.frame.cells())).is_ok();
         let numbered = 2 * spare.count() > rows().count() && !rows().all(ends_in_spare);
         parse_lines(self, rows(), |row| {
             text::parse_tiles(&self.frame, text::words(row).skip(numbered.into()))

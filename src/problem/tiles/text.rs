@@ -21,8 +21,9 @@ pub(super) fn is_title(line: &str) -> bool {
     let has_run = numeric.windows(2).any(|pair| pair == [true, true]);
     let starts_with_word = numeric.first() == Some(&false);
     // Digits with no letters are a mistyped board, unless they are only a count.
-    let is_worded = line.contains(char::is_alphabetic) || line.matches(|c: char| c.is_ascii_digit()).count() < 4 && numeric.len() <= 1;
-    (!has_run && is_worded) || (starts_with_word && 2 * numeric.iter().filter(|&&n| n).count() <= numeric.len())
+    let is_worded = line.contains(char::is_alphabetic)
+        || line.matches(|c: char| c.is_ascii_digit()).count() < 4 && numeric.len() <= 1;
+    is_worded && (!has_run || (starts_with_word && 2 * numeric.iter().filter(|&&n| n).count() <= numeric.len()))
 }
 
 /// Reads a board's tiles, row by row.

@@ -1,0 +1,93 @@
+//! An outside program as the objective.
+#![cfg(unix)]
+
+use std::process::Command;
+use std::time::Duration;
+
+use crate::common::*;
+
+fn with_script(script: &str, settings: &str) -> Desk {
+    let desk = Desk::new();
+    desk.write("objective.sh", script).write(
+        "e.toml",
+        format!("{settings}\n[program]\ncommand = ['sh', 'objective.sh', '{{n}}', '{{seed}}', '{{instance}}']\ntimeout = 0.5\n\
+                 [parameters]\nn = {{ start = 1, range = [0, 9], integer = true }}"),
+    );
+    desk
+}
+
+/// Whether any of the processes in the file `pids` is still running, after a fair wait.
+fn has_survivor(desk: &Desk) -> bool {
+    let is_running = |pid: &str| {
+        let state = Command::new("ps").args(["-o", "stat=", "-p", pid]).output().unwrap().stdout;
+        !state.is_empty() && !state.trim_ascii().starts_with(b"Z")
+    };
+    (0..100)
+        .all(|_| desk.read("pids").lines().any(is_running) && (std::thread::sleep(Duration::from_millis(50)), true).1)
+}
+
+#[test]
+fn a_program_is_tuned_within_its_budget_and_gets_its_instances_as_text() {
+    let script = "echo \"$2 $3\" >> calls\necho thinking\necho $((0 - ($1 - 6) * ($1 - 6)))\necho";
+    let desk =
+        with_script(script, "budget.trials = 150\nmarks = []\ninstances = 'train.txt'\ntest.states = ['held out']");
+    let rows = desk.write("train.txt", "a b; touch pwned $(id)\nheld out\n").json("run e.toml --out run");
+    assert_eq!(
+        (number(&rows[0], "figure"), rows[1]["method"].as_str(), number(&rows[1], "figure")),
+        (-25.0, Some("auto"), 0.0)
+    );
+    let calls = desk.read("calls");
+    assert_eq!((calls.matches(" a b; touch pwned $(id)\n").count(), calls.matches("held out").count()), (150, 2));
+    assert!(!desk.path("pwned").exists() && desk.read("run/evaluators/auto.toml").contains("value = 6"));
+}
+
+#[test]
+fn a_crash_a_hang_and_a_non_number_are_logged_and_leave_no_process() {
+    let script = "sleep 300 & echo $! >> pids\ncase $1 in 2) echo 99; kill -SEGV $$;; 3) echo 99; wait;; 4) echo nan;; 5) echo ten;; *) echo $1;; esac";
+    let desk = with_script(script, "budget.trials = 40\nmarks = []\ntest.random = 2\nmethod = 'random'");
+    assert_eq!(number(&desk.json("run e.toml --out run")[1], "figure"), 9.0);
+    let trials = desk.json("export run searches");
+    for (n, cause) in [(2.0, "signal"), (3.0, "past its limit"), (4.0, "`nan`"), (5.0, "`ten`")] {
+        let trial = trials.iter().find(|row| number(row, "param_n") == n).unwrap();
+        assert!(trial["outcome"] == "failed" && trial["failure"].as_str().unwrap().contains(cause), "{trial}");
+    }
+    assert!(!has_survivor(&desk));
+}
+
+#[test]
+fn stopping_heurlab_stops_its_programs() {
+    let desk = with_script("sleep 300 & echo $! >> pids\nkill -TERM $PPID\nwait", "budget.trials = 40");
+    let status = Command::new(env!("CARGO_BIN_EXE_heurlab"))
+        .args(["run", "e.toml", "--set", "program.timeout=100"])
+        .current_dir(desk.path(""))
+        .status();
+    assert!(status.unwrap().code().is_none() && !has_survivor(&desk));
+}
+
+#[test]
+fn the_winners_figure_comes_from_fresh_trials_and_not_from_its_luckiest() {
+    // Pure noise from 0 to 99, whatever the parameter.
+    let desk = with_script(
+        "echo $((($2 / 7 + $1 * 37) % 100))",
+        "budget.trials = 60\nmarks = []\ntest.random = 60\nmethod = 'random'",
+    );
+    let reported = number(&desk.json("run e.toml --out run")[1], "figure");
+    let luckiest = desk.json("export run searches").iter().map(|row| number(row, "figure")).fold(0.0, f64::max);
+    assert!(luckiest > 80.0 && (38.0..62.0).contains(&reported), "{luckiest} and {reported}");
+}
+
+#[test]
+fn faults_are_found_before_any_trial() {
+    let desk = with_script("echo 1", "budget.trials = 9");
+    let good = desk.read("e.toml");
+    for (right, wrong, clue) in [
+        ("'sh'", "'no-such-program'", "there is no program"),
+        ("{n}", "{m}", "unknown place `m`"),
+        ("{n}", "n", "would change nothing"),
+        ("[0, 9]", "[9, 0]", "reversed"),
+        ("trials = 9", "developments = 9", "`trials`"),
+        ("trials = 9", "trials = 9\nmethod = 'depth-fit'", "no search trees"),
+    ] {
+        desk.write("e.toml", good.replace(right, wrong)).refuses("run e.toml", &["line", clue]);
+    }
+}
