@@ -83,7 +83,7 @@ impl Surveyor {
     /// A few steps of a Metropolis walk over the weight.
     fn draw(&mut self, stream: &mut Stream) -> Vec<f64> {
         let (mut here, dimensions) = (self.log_weight(&self.walker), self.walker.len() as f64);
-        for _ in 0..6 {
+        for _ in 0..4 {
             let jump = |(unit, spread): (&f64, &f64)| {
                 reflected(unit + 2.0 * spread / dimensions.sqrt() * stream.sample::<f64, _>(StandardNormal))
             };
@@ -154,10 +154,10 @@ impl Tuner for Surveyor {
         let instances = objective.fresh(1);
         let merits = objective.compare(&points, instances)?;
         self.trials.extend(points.into_iter().zip(merits));
-        // Refitting each time that the trials have grown by a third costs a constant for each of them.
-        let is_last = objective.trials_left() < (2 * BATCH) as f64;
+        // Refitting each time that the trials have grown by half costs a constant for each of them.
+        let is_last = objective.trials_left() < (3 * BATCH) as f64 && 20 * self.trials.len() > 21 * self.fitted_at;
         if self.trials.len() >= 2 * terms(&self.centre).len()
-            && (3 * self.trials.len() >= 4 * self.fitted_at || is_last)
+            && (2 * self.trials.len() >= 3 * self.fitted_at || is_last)
         {
             self.fitted_at = self.trials.len();
             self.refit();
