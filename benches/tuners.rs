@@ -55,13 +55,20 @@ fn main() -> heurlab::Result<()> {
     }
     println!("microseconds a trial\n{:12} {:6.2}", "the search", search * 1e6);
     let tunings: [(&str, &dyn Tuning); 8] = [
-        ("random", &RandomSearch::default()), ("hill-climb", &HillClimb::default()), ("anneal", &Anneal::default()), ("spsa", &Spsa::default()),
-        ("nelder-mead", &NelderMead::default()), ("cma-es", &CmaEs::default()), ("race", &Race::default()), ("surface", &Surface::default()),
+        ("random", &RandomSearch::default()),
+        ("hill-climb", &HillClimb::default()),
+        ("anneal", &Anneal::default()),
+        ("spsa", &Spsa::default()),
+        ("nelder-mead", &NelderMead::default()),
+        ("cma-es", &CmaEs::default()),
+        ("race", &Race::default()),
+        ("surface", &Surface::default()),
     ];
     for (name, tuning) in tunings {
         let began = Instant::now();
         for streams in (0..SEEDS).map(|seed| Streams::new(seed, name)) {
-            let (mut bowl, stream) = (NoisyBowl { trials: 0.0, noise: streams.stream("noise", 0) }, &mut streams.stream("step", 0));
+            let (mut bowl, stream) =
+                (NoisyBowl { trials: 0.0, noise: streams.stream("noise", 0) }, &mut streams.stream("step", 0));
             let mut tuner = tuning.begin(vec![0.1; PARAMETERS])?;
             while bowl.progress() < 1.0 {
                 tuner.step(&mut bowl, stream)?;

@@ -44,6 +44,7 @@ impl Run {
         }
         tell(format_args!("Charts:     {}", run.page.display()));
         match run.results.failures {
+            0 if run.results.has_no_winner() => Err(Error::Failed("every test of every method failed".into())),
             0 => Ok(()),
             failures => Err(Error::Failed(format!("{failures} job(s) failed"))),
         }

@@ -164,6 +164,12 @@ impl Slot {
         (if self.integer { value.round() + 0.0 } else { value }).clamp(self.low, self.high)
     }
 
+    /// The width of the share of the unit interval that gives the same value as `unit`.
+    pub(crate) fn grain_at(&self, unit: f64) -> f64 {
+        let value = self.value_at(unit);
+        if self.integer { self.unit_of(value + 0.5) - self.unit_of(value - 0.5) } else { 0.0 }
+    }
+
     /// Where `value` is between the bounds, from 0 to 1.
     pub fn unit_of(&self, value: f64) -> f64 {
         let [from, to] = self.ends();

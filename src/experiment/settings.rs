@@ -118,6 +118,14 @@ impl Settings {
         self.compare.iter().try_for_each(|name| {
             require(Measure::named(name).is_some(), "compare", &unknown("measure", name, measures()))
         })?;
+        let is_foreign = self.compare.as_deref().and_then(Measure::named).is_some_and(|measure| {
+            if self.program.is_some() { !measure.is_of_programs() } else { measure.name == "figure" }
+        });
+        require(
+            !is_foreign,
+            "compare",
+            "a program has `figure` and `seconds`, and a search every measure but `figure`",
+        )?;
         require(self.target.is_none_or(f64::is_finite), "target", "must be a finite number")?;
         self.sequence.map_or(Ok(()), Sequence::check).map_err(|error| error.within("sequence"))?;
         require(

@@ -157,6 +157,11 @@ impl Objective for (&mut dyn Objective, &Warp) {
         self.0.progress()
     }
 
+    /// The axes of whole numbers are not warped.
+    fn grains(&self, point: &[f64]) -> Vec<f64> {
+        self.0.grains(&self.1.outward(point))
+    }
+
     fn trials_left(&self) -> f64 {
         self.0.trials_left()
     }

@@ -149,11 +149,16 @@ impl<'a> Meter<'a> {
         }
     }
 
+    /// Whether [`left`](Self::left) has anything to go on yet.
+    pub fn knows_its_pace(&self) -> bool {
+        self.budget.count().is_some() || self.spent > 0
+    }
+
     /// The developments left. Under a budget of time this is a guess from the rate so far.
     pub fn left(&self) -> f64 {
         match self.budget.count() {
             Some(count) => count.saturating_sub(self.spent) as f64,
-            None if self.spent == 0 => 1e6,
+            None if self.spent == 0 => self.longest_search() as f64,
             None => self.spent as f64 * (1.0 / self.progress() - 1.0),
         }
     }

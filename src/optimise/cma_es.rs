@@ -4,8 +4,8 @@ use cmaes::{CMAES, CMAESOptions, DVector, Mode};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::trial::{check_starts, check_step, starts_for, try_point};
-use super::{Objective, Tuner, Tuning, reflected};
+use super::trial::{FAILED, check_starts, check_step, starts_for, try_point};
+use super::{Objective, Tuner, Tuning};
 use crate::error::require;
 use crate::random::Stream;
 use crate::{Error, Result};
@@ -55,9 +55,19 @@ struct Evolution {
 impl Evolution {
     fn launch(&self, seed: u64) -> Result<CMAES<Merit>> {
         let merit: Merit = |point| LENT.with(|lent| lent(point.as_slice()));
-        let options = CMAESOptions::new(self.mean.clone(), self.step).mode(Mode::Maximize).population_size(self.population);
+        let options =
+            CMAESOptions::new(self.mean.clone(), self.step).mode(Mode::Maximize).population_size(self.population);
         options.seed(seed).build(merit).map_err(|cause| Error::Failed(format!("CMA-ES cannot start: {cause:?}")))
     }
+}
+
+/// Reflecting at the walls would give the summit mirror images, between which the mean can stick.
+/// So a point outside is tried at the wall and is worth a trifle less, and one far outside is not tried.
+fn try_clamped(objective: &mut dyn Objective, point: &[f64], instances: std::ops::Range<u64>) -> Result<f64> {
+    let inside: Vec<f64> = point.iter().map(|unit| unit.clamp(0.0, 1.0)).collect();
+    let beyond = point.iter().zip(&inside).map(|(unit, inside)| (unit - inside).abs()).fold(0.0, f64::max);
+    let merit = if beyond > 0.3 { FAILED } else { try_point(objective, &inside, instances)? };
+    Ok(merit - 1e-6 * beyond * merit.abs())
 }
 
 impl Tuner for Evolution {
@@ -66,12 +76,12 @@ impl Tuner for Evolution {
         let starts = *self.starts.get_or_insert_with(|| starts_for(40 * self.population, objective));
         let (instances, mut error) = (objective.fresh(starts), None);
         let mut merit = |point: &[f64]| {
-            let merit = error.is_none().then(|| try_point(objective, point, instances.clone()));
+            let merit = error.is_none().then(|| try_clamped(objective, point, instances.clone()));
             merit.and_then(|merit| merit.map_err(|cause| error = Some(cause)).ok()).unwrap_or(f64::NAN)
         };
         let has_stopped = LENT.set(&mut merit, || strategy.next().is_some());
         error.map_or(Ok(()), Err)?;
-        self.mean = strategy.mean().iter().copied().map(reflected).collect();
+        self.mean = strategy.mean().iter().map(|unit| unit.clamp(0.0, 1.0)).collect();
         self.strategy = (!has_stopped).then_some(strategy);
         Ok(())
     }

@@ -39,6 +39,11 @@ pub trait Objective {
     /// The share of the budget that is spent, from 0 to 1.
     fn progress(&self) -> f64;
 
+    /// For each axis, the least move from `point` that changes anything, as for a whole number.
+    fn grains(&self, point: &[f64]) -> Vec<f64> {
+        vec![0.0; point.len()]
+    }
+
     /// Roughly how many more trials the budget will pay for.
     fn trials_left(&self) -> f64;
 }

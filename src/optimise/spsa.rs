@@ -62,9 +62,11 @@ struct Perturber {
 impl Tuner for Perturber {
     fn step(&mut self, objective: &mut dyn Objective, stream: &mut Stream) -> Result<()> {
         let progress = objective.progress();
-        let size = self.settings.step;
-        let signs: Vec<f64> =
-            self.scales.iter().map(|scale| scale * if stream.random() { size } else { -size }).collect();
+        // A long run can afford finer perturbations, which are less biased.
+        let size = self.settings.step * (self.steps / 800.0).max(1.0).powf(-0.2);
+        let sizes =
+            self.scales.iter().zip(objective.grains(&self.point)).map(|(scale, grain)| (scale * size).max(0.7 * grain));
+        let signs: Vec<f64> = sizes.map(|size| if stream.random() { size } else { -size }).collect();
         let along = |length: f64| {
             self.point.iter().zip(&signs).map(|(unit, sign)| (unit + length * sign).clamp(0.0, 1.0)).collect::<Vec<_>>()
         };
@@ -76,7 +78,8 @@ impl Tuner for Perturber {
         let all_steps = self.steps + objective.trials_left() / (2 * self.settings.starts) as f64;
         let gain = (self.settings.rate * 4.0 / all_steps.sqrt()).min(1.0) * (1.0 - 0.3 * progress);
         let length = match [ahead, behind].map(|merit| merit == FAILED) {
-            [true, true] => 1.0,
+            // Lost among failures, it takes a long random step.
+            [true, true] => 3.0,
             [false, false] if ahead == behind => 0.0,
             [false, false] => {
                 let share = if self.mean_square == 0.0 { 1.0 } else { self.steps.recip().max(0.02) };

@@ -83,7 +83,7 @@ impl Surveyor {
     /// A few steps of a Metropolis walk over the weight.
     fn draw(&mut self, stream: &mut Stream) -> Vec<f64> {
         let (mut here, dimensions) = (self.log_weight(&self.walker), self.walker.len() as f64);
-        for _ in 0..4 {
+        for _ in 0..3 {
             let jump = |(unit, spread): (&f64, &f64)| {
                 reflected(unit + 2.0 * spread / dimensions.sqrt() * stream.sample::<f64, _>(StandardNormal))
             };
@@ -112,7 +112,7 @@ impl Surveyor {
             let narrower = ndarray::Zip::from(&weights)
                 .and(&design.dot(&quadratic))
                 .map_collect(|weight, log| weight.min(log.exp()));
-            if narrower.sum() > 0.97 * weights.sum()
+            if narrower.sum() > 0.92 * weights.sum()
                 || narrower.sum() < design.ncols() as f64
                 || self.quadratics.len() == MOST_QUADRATICS
             {
@@ -138,7 +138,7 @@ impl Surveyor {
         let total = weights.sum();
         let deviations = &merits - merits.dot(weights) / total;
         let error = (deviations.pow2().dot(weights)).sqrt() / total;
-        let rows: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.01).collect();
+        let rows: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.03).collect();
         let design = design.select(Axis(0), &rows);
         let weighted = &design * &weights.select(Axis(0), &rows).insert_axis(Axis(1));
         let mut normal = weighted.t().dot(&design) + Array2::<f64>::eye(design.ncols()) * 1e-5;

@@ -123,7 +123,10 @@ fn draw<B: DrawingBackend>(chart: &Chart, legend: &Legend, area: DrawingArea<B, 
         .margin(10 * zoom)
         .margin_right(20 * zoom)
         .x_label_area_size(40 * zoom)
-        .y_label_area_size((32 + 7 * y.ticks.iter().map(|tick| tick.1.chars().count().min(20) as u32).max().unwrap_or(0).max(4)) * zoom)
+        .y_label_area_size(
+            (32 + 7 * y.ticks.iter().map(|tick| tick.1.chars().count().min(20) as u32).max().unwrap_or(0).max(4))
+                * zoom,
+        )
         .build_cartesian_2d(x.clone(), y.clone())?;
     plot.configure_mesh()
         .x_desc(tidy(&chart.x.title))
@@ -142,7 +145,10 @@ fn draw<B: DrawingBackend>(chart: &Chart, legend: &Legend, area: DrawingArea<B, 
     };
     for layer in chart.layers.iter().filter(|layer| layer.band.iter().any(|(_, edges)| edges[0] < edges[1])) {
         let edge = |side: usize| layer.band.iter().map(move |&(x, edges)| (x, edges[side]));
-        plot.draw_series([Polygon::new(place(&mut edge(0).chain(edge(1).rev())), colour(layer.look).mix(if chart.layers.len() > 5 { 0.07 } else { 0.18 }))])?;
+        plot.draw_series([Polygon::new(
+            place(&mut edge(0).chain(edge(1).rev())),
+            colour(layer.look).mix(if chart.layers.len() > 5 { 0.07 } else { 0.18 }),
+        )])?;
     }
     let figures = || chart.cells.iter().map(|cell| cell.1).filter(|figure| figure.is_finite());
     let (least, greatest) = (figures().fold(f64::INFINITY, f64::min), figures().fold(f64::NEG_INFINITY, f64::max));

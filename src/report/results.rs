@@ -25,6 +25,8 @@ pub struct Results {
 /// One method at one point of a sweep, over its seeds.
 pub(super) struct Series {
     pub info: SeriesInfo,
+    /// Its label may have changed, to tell runs apart.
+    is_baseline: bool,
     /// Only those seeds that gave a result.
     pub traces: Vec<Trace>,
     /// A tuner's trials for its first seed: a column for each measure, then one for each parameter.
@@ -41,6 +43,7 @@ pub(super) struct Trace {
     pub instances: Vec<Vec<Vec<f64>>>,
     /// How many of those instances failed.
     failures: usize,
+    pub seed: u64,
     pub validation: f64,
     /// The developments spent by each kept step.
     pub spent: Vec<f64>,
@@ -68,7 +71,7 @@ impl Checkpoint {
 
 impl Series {
     pub fn is_untuned(&self) -> bool {
-        self.info.method == UNTUNED
+        self.is_baseline
     }
 
     /// Each seed's last test on the test set numbered `test`.
@@ -97,6 +100,19 @@ impl Results {
                     "{a} and {b} were tested on different instances, so they cannot be compared"
                 )));
             }
+            let is_same_folder =
+                |other: &RunFolder| other.path().canonicalize().ok() == folder.path().canonicalize().ok();
+            if folders[..results.runs.len()].iter().any(is_same_folder) {
+                return Err(Error::Input(format!("{} is given twice", folder.path().display())));
+            }
+            for key in ["search", "test", "program", "budget"] {
+                if folder.manifest().settings.get(key) != first.manifest().settings.get(key) {
+                    let [a, b] = [first, folder].map(|folder| folder.path().display());
+                    results
+                        .notes
+                        .push(format!("{a} and {b} differ in `{key}`, so their methods are not on equal terms"));
+                }
+            }
             results.runs.push(folder.manifest().clone());
             for info in &folder.manifest().series {
                 results.add_series(folder, info)?;
@@ -115,6 +131,7 @@ impl Results {
             };
             Series {
                 info: info.clone(),
+                is_baseline: info.method == UNTUNED,
                 picture: None,
                 trials: Vec::new(),
                 traces: vec![Trace { tests: tests.iter().map(checkpoint).collect(), ..Trace::default() }],
@@ -141,8 +158,11 @@ impl Results {
         let finished = ended.iter().filter(|(_, summary)| summary.failure.is_none());
         let traces = finished
             .map(|(part, summary)| {
-                Trace::read(part, stored, folder.manifest())
-                    .map(|trace| Trace { validation: summary.validation.unwrap_or(f64::NEG_INFINITY), ..trace })
+                Trace::read(part, stored, folder.manifest()).map(|trace| Trace {
+                    seed: part.seed(),
+                    validation: summary.validation.unwrap_or(f64::NEG_INFINITY),
+                    ..trace
+                })
             })
             .collect::<Result<_>>()?;
         let is_tuner = |method: &toml::Value| {
@@ -166,7 +186,8 @@ impl Results {
             .transpose()?
             .unwrap_or_default();
         let picture = ended.first().map(|(part, _)| part.picture()).transpose()?.flatten();
-        let mut series = Series { info: stored.clone(), traces, picture, trials };
+        let mut series =
+            Series { info: stored.clone(), is_baseline: stored.method == UNTUNED, traces, picture, trials };
         if let Some(twin) = self.series.iter().find(|other| other.info.label() == stored.label()) {
             let figures = |series: &Series| {
                 Measure::ALL

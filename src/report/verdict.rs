@@ -1,5 +1,6 @@
 //! Which method is best, and how sure one can be.
 
+use indexmap::IndexMap;
 use serde_json::Value;
 
 use super::results::{Series, Trace};
@@ -24,19 +25,51 @@ pub(super) struct Ranking<'r> {
 }
 
 impl Results {
+    /// The figure of merit that all the tuners share, and whether they minimise it.
+    fn shared_aim(&self) -> Option<(&str, bool)> {
+        let methods = self.runs.iter().filter_map(|run| run.settings.get("method")?.as_array()).flatten();
+        let aims =
+            methods.filter_map(|method| Some((method.get("merit")?.as_str()?, method.get("minimise")?.as_bool()?)));
+        let aims: indexmap::IndexSet<_> = aims.collect();
+        aims.first().copied().filter(|_| aims.len() == 1)
+    }
+
     /// The measure that was asked for, or else the one that all the tuners pursue, or else the first known.
     fn deciding_measure(&self, test: usize) -> Option<&'static Measure> {
-        let methods = self.runs.iter().filter_map(|run| run.settings.get("method")?.as_array()).flatten();
-        let merits: indexmap::IndexSet<&str> = methods.filter_map(|method| method.get("merit")?.as_str()).collect();
+        let figures = |measure| self.series.iter().flat_map(move |series| series.finals(test, measure));
+        // A cost is no guide where some searches gave up.
+        let some_gave_up = Measure::named("solved").is_some_and(|solved| figures(solved).any(|share| share < 1.0));
+        let pursued = self.shared_aim().and_then(|(merit, _)| Measure::named(merit));
+        let pursued = pursued.map(|measure| {
+            if measure.is_cost && !measure.is_of_estimate() && some_gave_up { "solved" } else { measure.name }
+        });
         let asked = self.runs.iter().find_map(|run| run.presentation.compare.as_deref());
-        let names = asked.into_iter().chain(merits.first().copied().filter(|_| merits.len() == 1)).chain([
-            "figure",
-            "penetrance",
-            "solved",
-        ]);
-        names
-            .filter_map(Measure::named)
-            .find(|measure| self.series.iter().flat_map(|series| series.finals(test, measure)).any(f64::is_finite))
+        let names = asked.into_iter().chain(pursued).chain(["figure", "penetrance", "solved"]);
+        names.filter_map(Measure::named).find(|&measure| figures(measure).any(f64::is_finite))
+    }
+
+    /// Whether there was learning, but no method gave a result to rank.
+    pub fn has_no_winner(&self) -> bool {
+        self.has_learning() && self.rankings().next().is_none()
+    }
+
+    /// Each seed's figure. A program's failed trial counts as the worst in the test, so that failing
+    /// on the hard instances cannot win.
+    fn fair_finals(&self, series: &Series, test: usize, measure: &Measure, sign: f64) -> Vec<f64> {
+        let finals = series.finals(test, measure);
+        if !self.is_of_program() {
+            return finals;
+        }
+        let trials = |trace: &'_ Trace| {
+            trace.instances.get(test).and_then(|columns| columns.get(measure.place())).cloned().unwrap_or_default()
+        };
+        let all = self.series.iter().flat_map(|series| &series.traces).flat_map(trials);
+        let worst = sign * all.map(|figure| sign * figure).fold(f64::INFINITY, f64::min);
+        let fair = |(figure, trace): (f64, &Trace)| {
+            let failed = super::statistics::mean(trials(trace).iter().map(|trial| f64::from(trial.is_nan())));
+            if failed > 0.0 { figure + failed * (worst - figure) } else { figure }
+        };
+        finals.into_iter().zip(&series.traces).map(fair).collect()
     }
 
     /// A ranking for each test set on which there is something to compare.
@@ -60,8 +93,12 @@ impl<'r> Ranking<'r> {
         let measure = results.deciding_measure(test)?;
         let is_minimised =
             results.runs[0].settings.get("program").and_then(|program| program.get("minimise")?.as_bool());
-        let sign = if measure.is_cost || (measure.name == "figure" && is_minimised == Some(true)) { -1.0 } else { 1.0 };
-        let figures = results.series.iter().map(|series| (series, series.finals(test, measure)));
+        let is_minimised = match results.shared_aim() {
+            Some((merit, minimise)) if merit == measure.name => minimise,
+            _ => measure.is_cost || (measure.name == "figure" && is_minimised == Some(true)),
+        };
+        let sign = if is_minimised { -1.0 } else { 1.0 };
+        let figures = results.series.iter().map(|series| (series, results.fair_finals(series, test, measure, sign)));
         let mut entries: Vec<_> =
             figures.filter(|(_, figures)| figures.iter().any(|figure| figure.is_finite())).collect();
         entries.sort_by(|a, b| {
@@ -88,7 +125,7 @@ impl<'r> Ranking<'r> {
 
     fn verdict(&self) -> String {
         let (leader, name) = (self.label(0), self.measure.name);
-        let figure = rounded(interquartile_mean(self.entries[0].1.clone()));
+        let figure = format!("interquartile mean {}", rounded(interquartile_mean(self.entries[0].1.clone())));
         let leader_pairs = || self.pairs.iter().filter(|(pair, _)| pair[0] == 0);
         let rivals: Vec<String> =
             leader_pairs().filter(|pair| !self.is_clear(pair)).map(|(pair, _)| self.label(pair[1])).collect();
@@ -119,7 +156,11 @@ impl<'r> Ranking<'r> {
         } else {
             String::new()
         };
-        format!("{place}{verdict}{caveat}")
+        let other_aim = self.results.shared_aim().filter(|(merit, _)| *merit != name);
+        let other_aim = other_aim
+            .map(|(merit, _)| format!(" The tuners pursued `{merit}`; `compare` chooses the measure to rank by."))
+            .unwrap_or_default();
+        format!("{place}{verdict}{caveat}{other_aim}")
     }
 
     /// The target that was set, or else nine tenths of the way from the worst start to the best result.
@@ -191,10 +232,17 @@ impl<'r> Ranking<'r> {
     }
 }
 
-/// The first's lead over the second, seed by seed. An untuned formula has one figure for all seeds.
-fn differences<'e>(pair: [&'e (&Series, Vec<f64>); 2], sign: f64) -> impl Iterator<Item = f64> + 'e {
+/// The first's lead over the second, seed by seed. An untuned formula has one figure for all seeds,
+/// and runs with no seed in common are paired in order.
+fn differences(pair: [&(&Series, Vec<f64>); 2], sign: f64) -> impl Iterator<Item = f64> + use<> {
     let is_constant = |(series, figures): &(&Series, Vec<f64>)| series.is_untuned() && figures.len() == 1;
-    let count = pair.iter().filter(|entry| !is_constant(entry)).map(|entry| entry.1.len()).min().unwrap_or(1);
-    let [ours, theirs] = pair.map(|entry| entry.1.iter().cycle());
-    ours.zip(theirs).take(count).map(move |(ours, theirs)| sign * (ours - theirs))
+    let [ours, theirs] = pair.map(|(series, figures)| {
+        series.traces.iter().map(|trace| trace.seed).zip(figures.iter().copied()).collect::<IndexMap<_, _>>()
+    });
+    let mut figures: Vec<(f64, f64)> = ours.iter().filter_map(|(seed, &our)| Some((our, *theirs.get(seed)?))).collect();
+    if figures.len() < 2 {
+        let count = pair.iter().filter(|entry| !is_constant(entry)).map(|entry| entry.1.len()).min().unwrap_or(1);
+        figures = ours.values().copied().cycle().zip(theirs.values().copied().cycle()).take(count).collect();
+    }
+    figures.into_iter().map(move |(ours, theirs)| sign * (ours - theirs))
 }

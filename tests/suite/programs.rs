@@ -91,3 +91,43 @@ fn faults_are_found_before_any_trial() {
         desk.write("e.toml", good.replace(right, wrong)).refuses("run e.toml", &["line", clue]);
     }
 }
+
+#[test]
+fn a_failed_test_trial_is_ranked_as_the_worst_figure_and_not_left_out() {
+    // A high n is a little better, but then the one instance that costs much crashes.
+    let script = "[ $3 = hard ] && { [ $1 -gt 2 ] && exit 1; echo -1000; } || echo $1";
+    let desk = with_script(
+        script,
+        "seeds = 3\nbudget.trials = 30\nmarks = []\ninstances = 'train.txt'\ntest.states = ['easy', 'hard']\nmethod = 'random'",
+    );
+    desk.write("train.txt", "other").json("run e.toml --out run");
+    let ranking = desk.read("run/tables/methods.csv");
+    assert!(ranking.contains("random,3,-495.5,") && ranking.contains("untuned,1,-499.5,"), "{ranking}");
+}
+
+#[test]
+fn a_budget_of_seconds_sizes_the_steps_and_a_minimised_figure_is_ranked_so() {
+    let desk = with_script(
+        "echo $1",
+        "budget.seconds = 0.3\nseeds = 2\ntest.random = 1\nmethod = [{ name = 'cma-es', minimise = true }]",
+    );
+    desk.json("run e.toml --out run --set parameters.n.start=2");
+    let first_generation =
+        desk.json("export run searches").iter().filter(|row| row["seed"] == 1 && row["step"] == 2).count();
+    let ranked: Vec<f64> = desk
+        .read("run/tables/methods.csv")
+        .lines()
+        .skip(1)
+        .map(|row| row.split(',').nth(2).unwrap().parse().unwrap())
+        .collect();
+    assert!(first_generation < 400 && ranked.is_sorted(), "{first_generation}, {ranked:?}");
+}
+
+#[test]
+fn a_whole_number_with_few_values_is_moved() {
+    let desk = with_script(
+        "echo $((0 - ($1 - 3) * ($1 - 3)))",
+        "budget.trials = 100\nmarks = []\ntest.random = 1\nmethod = ['auto', 'spsa']",
+    );
+    assert!(desk.json("run e.toml --set parameters.n.range=[1,4]")[1..].iter().all(|row| row["figure"] == 0.0));
+}

@@ -79,7 +79,7 @@ mod system {
     use std::sync::{Arc, LazyLock, Mutex, PoisonError};
 
     use rustix::process::{Pid, Signal, kill_process_group};
-    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::consts::{SIGINT, SIGTERM};
 
     /// A program has a process group of its own, which Ctrl-C does not reach. So while any is
     /// running, a signal is only noted, and takes effect once they have all been killed.
@@ -92,7 +92,7 @@ mod system {
 
     static SIGNALS: LazyLock<io::Result<Signals>> = LazyLock::new(|| {
         let signals = Signals { none_running: Arc::new(true.into()), ..Signals::default() };
-        for signal in [SIGINT, SIGTERM, SIGHUP] {
+        for signal in [SIGINT, SIGTERM] {
             signal_hook::flag::register_conditional_default(signal, Arc::clone(&signals.none_running))?;
             signal_hook::flag::register_usize(signal, Arc::clone(&signals.received), signal as usize)?;
         }

@@ -83,7 +83,13 @@ impl Learning {
 impl Learner for Learning {
     fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment> {
         let mut objective = Searches { meter, formula: &self.formula, merit: &self.merit, total: 0.0, count: 0 };
-        self.tuner.step(&mut objective, stream)?;
+        if objective.meter.knows_its_pace() {
+            self.tuner.step(&mut objective, stream)?;
+        } else {
+            // A tuner sizes its steps by the trials that are left, which a first few must reveal.
+            let instances = objective.fresh(2);
+            objective.compare(&[self.tuner.best()], instances)?;
+        }
         Ok(Adjustment { merit: self.merit.sign() * objective.total / objective.count as f64, error: f64::NAN })
     }
 
@@ -120,6 +126,10 @@ impl Objective for Searches<'_, '_> {
 
     fn progress(&self) -> f64 {
         self.meter.progress()
+    }
+
+    fn grains(&self, point: &[f64]) -> Vec<f64> {
+        self.formula.space().free().zip(point).map(|((_, slot), &unit)| slot.grain_at(unit)).collect()
     }
 
     fn trials_left(&self) -> f64 {
