@@ -29,16 +29,20 @@ impl Penalty {
 /// columns do not settle them.
 pub(crate) fn regress(columns: Array2<f64>, targets: Array1<f64>, penalty: Penalty) -> Option<Array1<f64>> {
     // linfa's elastic net does not centre its inputs.
-    let data = Dataset::new(&columns - &columns.mean_axis(Axis(0))?, &targets - targets.mean()?);
-    let (strength, share_of_sizes) = match penalty {
-        Penalty::Squares(strength) => (strength, 0.0),
-        Penalty::Sizes(strength) => (strength, 1.0),
-    };
-    let weights = if strength == 0.0 {
-        LinearRegression::new().with_intercept(false).fit(&data).ok()?.params().clone()
-    } else {
-        let net = ElasticNet::params().penalty(strength).l1_ratio(share_of_sizes).with_intercept(false);
-        net.tolerance(1e-6).max_iterations(200).fit(&data).ok()?.hyperplane().clone()
+    let (mut columns, mut targets) = (&columns - &columns.mean_axis(Axis(0))?, &targets - targets.mean()?);
+    let weights = match penalty {
+        Penalty::Squares(strength) => {
+            // Ridge regression is least squares with a row more for each weight. That is solved at
+            // once, where the elastic net would iterate to its limit.
+            let (rows, count) = columns.dim();
+            columns.append(Axis(0), (Array2::eye(count) * (strength * rows as f64).sqrt()).view()).ok()?;
+            targets.append(Axis(0), Array1::zeros(count).view()).ok()?;
+            LinearRegression::new().with_intercept(false).fit(&Dataset::new(columns, targets)).ok()?.params().clone()
+        }
+        Penalty::Sizes(strength) => {
+            let lasso = ElasticNet::lasso().penalty(strength).with_intercept(false).tolerance(1e-6).max_iterations(200);
+            lasso.fit(&Dataset::new(columns, targets)).ok()?.hyperplane().clone()
+        }
     };
     weights.iter().all(|weight| weight.is_finite()).then_some(weights)
 }
@@ -66,5 +70,21 @@ impl Moments {
 
     pub fn correlation(&self) -> f64 {
         self.covariance / (self.variances[0] * self.variances[1]).sqrt()
+    }
+}
+
+#[cfg(test)]
+#[test]
+fn each_regression_ends_where_its_penalised_error_is_flat() {
+    let columns = Array2::from_shape_fn((50, 2), |(row, column)| 5.0 + ((row * (column + 2)) as f64).sin());
+    let targets = columns.dot(&ndarray::array![2.0, -1.0]) + 7.0;
+    let centred = &columns - &columns.mean_axis(Axis(0)).unwrap();
+    for penalty in [Penalty::Squares(0.0), Penalty::Squares(0.3), Penalty::Sizes(0.1)] {
+        let weights = regress(columns.clone(), targets.clone(), penalty).unwrap();
+        let slopes = centred.t().dot(&(columns.dot(&weights) - &targets)) / 50.0;
+        assert!(
+            slopes.iter().zip(&weights).all(|(slope, &weight)| (slope + penalty.on(weight).1).abs() < 1e-3),
+            "{penalty:?}"
+        );
     }
 }

@@ -76,6 +76,9 @@ fn terms(point: &[f64]) -> Array1<f64> {
 
 impl Surveyor {
     fn log_weight(&self, point: &[f64]) -> f64 {
+        if self.quadratics.is_empty() {
+            return 0.0;
+        }
         let terms = terms(point);
         self.quadratics.iter().map(|quadratic| quadratic.dot(&terms)).fold(0.0, f64::min)
     }
@@ -112,7 +115,7 @@ impl Surveyor {
             let narrower = ndarray::Zip::from(&weights)
                 .and(&design.dot(&quadratic))
                 .map_collect(|weight, log| weight.min(log.exp()));
-            if narrower.sum() > 0.92 * weights.sum()
+            if narrower.sum() > 0.9 * weights.sum()
                 || narrower.sum() < design.ncols() as f64
                 || self.quadratics.len() == MOST_QUADRATICS
             {
@@ -139,10 +142,16 @@ impl Surveyor {
         let deviations = &merits - merits.dot(weights) / total;
         let error = (deviations.pow2().dot(weights)).sqrt() / total;
         let rows: Vec<usize> = (0..weights.len()).filter(|&row| weights[row] > 0.03).collect();
-        let design = design.select(Axis(0), &rows);
-        let weighted = &design * &weights.select(Axis(0), &rows).insert_axis(Axis(1));
-        let mut normal = weighted.t().dot(&design) + Array2::<f64>::eye(design.ncols()) * 1e-5;
-        let moments = weighted.t().dot(&deviations.select(Axis(0), &rows)).insert_axis(Axis(1));
+        let mut scaled = Vec::with_capacity(rows.len() * design.ncols());
+        let mut moments = Array1::zeros(design.ncols());
+        for &row in &rows {
+            let (terms, root) = (design.row(row).to_slice()?, weights[row].sqrt());
+            scaled.extend(terms.iter().map(|term| term * root));
+            moments.scaled_add(weights[row] * deviations[row], &design.row(row));
+        }
+        let scaled = Array2::from_shape_vec((rows.len(), design.ncols()), scaled).ok()?;
+        let mut normal = scaled.t().dot(&scaled) + Array2::<f64>::eye(design.ncols()) * 1e-5;
+        let moments = moments.insert_axis(Axis(1));
         let quadratic = normal.solvec(&moments).ok()?.remove_axis(Axis(1)) / (self.caution * error);
         quadratic.iter().all(|term| term.is_finite()).then_some(quadratic)
     }
@@ -154,10 +163,10 @@ impl Tuner for Surveyor {
         let instances = objective.fresh(1);
         let merits = objective.compare(&points, instances)?;
         self.trials.extend(points.into_iter().zip(merits));
-        // Refitting each time that the trials have grown by half costs a constant for each of them.
+        // Refitting each time that the trials have grown by three quarters costs a constant for each of them.
         let is_last = objective.trials_left() < (3 * BATCH) as f64 && 20 * self.trials.len() > 21 * self.fitted_at;
         if self.trials.len() >= 2 * terms(&self.centre).len()
-            && (2 * self.trials.len() >= 3 * self.fitted_at || is_last)
+            && (4 * self.trials.len() >= 7 * self.fitted_at || is_last)
         {
             self.fitted_at = self.trials.len();
             self.refit();
