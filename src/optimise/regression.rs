@@ -68,6 +68,7 @@ impl Moments {
         self.covariance / self.variances[0]
     }
 
+    #[cfg(feature = "lab")]
     pub fn correlation(&self) -> f64 {
         self.covariance / (self.variances[0] * self.variances[1]).sqrt()
     }

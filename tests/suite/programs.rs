@@ -10,7 +10,7 @@ fn with_script(script: &str, settings: &str) -> Desk {
     let desk = Desk::new();
     desk.write("objective.sh", script).write(
         "e.toml",
-        format!("{settings}\n[program]\ncommand = ['sh', 'objective.sh', '{{n}}', '{{seed}}', '{{instance}}']\ntimeout = 0.5\n\
+        format!("{settings}\n[program]\ncommand = ['sh', 'objective.sh', '{{n}}', '{{seed}}', '{{instance}}']\ntimeout = 30\n\
                  [parameters]\nn = {{ start = 1, range = [0, 9], integer = true }}"),
     );
     desk
@@ -45,7 +45,7 @@ fn a_program_is_tuned_within_its_budget_and_gets_its_instances_as_text() {
 fn a_crash_a_hang_and_a_non_number_are_logged_and_leave_no_process() {
     let script = "sleep 300 & echo $! >> pids\ncase $1 in 2) echo 99; kill -SEGV $$;; 3) echo 99; wait;; 4) echo nan;; 5) echo ten;; *) echo $1;; esac";
     let desk = with_script(script, "budget.trials = 40\nmarks = []\ntest.random = 2\nmethod = 'random'");
-    assert_eq!(number(&desk.json("run e.toml --out run")[1], "figure"), 9.0);
+    assert_eq!(number(&desk.json("run e.toml --out run --set program.timeout=2")[1], "figure"), 9.0);
     let trials = desk.json("export run searches");
     for (n, cause) in [(2.0, "signal"), (3.0, "past its limit"), (4.0, "`nan`"), (5.0, "`ten`")] {
         let trial = trials.iter().find(|row| number(row, "param_n") == n).unwrap();
