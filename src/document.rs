@@ -126,3 +126,8 @@ pub(crate) fn whole<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result
     let is_whole = number >= 0.0 && number.fract() == 0.0;
     if is_whole { Ok(number as u64) } else { Err(serde::de::Error::custom("expected a whole number, 0 or more")) }
 }
+
+/// The entries of `table` whose keys are among `keys`, and the rest.
+pub(crate) fn split(table: Table, keys: &[&str]) -> (Table, Table) {
+    table.into_iter().partition(|(key, _)| keys.contains(&key.as_str()))
+}

@@ -9,7 +9,7 @@ use toml::{Table, Value};
 
 use super::source::decode_formula;
 use super::{Evaluator, Formula, Network, NetworkShape};
-use crate::document::{Document, decode, encode};
+use crate::document::{Document, decode, encode, split};
 use crate::problem::{Problem, Profile};
 use crate::{Error, Result, files};
 
@@ -81,8 +81,7 @@ impl Evaluator {
     }
 
     fn from_table(table: Table, purpose: &Purpose) -> Result<Self> {
-        let (heading, body): (Table, Table) =
-            table.into_iter().partition(|(key, _)| ["version", "problem", "goal"].contains(&key.as_str()));
+        let (heading, body) = split(table, &["version", "problem", "goal"]);
         purpose.check(&decode(heading)?)?;
         if !body.contains_key("network") {
             return Formula::new(decode_formula(body)?, purpose.profile).map(Self::from);

@@ -7,7 +7,7 @@ use toml::{Table, Value};
 
 use super::settings::{EXPERIMENT_FORMAT, Settings};
 use super::test_sets::{self, TestMaker};
-use crate::document::{decode, encode};
+use crate::document::{decode, encode, split};
 use crate::error::require;
 use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
 use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, UNTUNED};
@@ -158,8 +158,7 @@ impl Arm {
         settings: &Settings,
         folder: &Path,
     ) -> Result<(Self, Table)> {
-        let (heading, own): (Table, Table) =
-            table.into_iter().partition(|(key, _)| ["name", "label", "evaluator"].contains(&key.as_str()));
+        let (heading, own) = split(table, &["name", "label", "evaluator"]);
         if let Some(stray) =
             own.keys().find(|key| !heading.contains_key("name") && strsim::damerau_levenshtein(key, "name") <= 2)
         {

@@ -4,7 +4,7 @@ use cmaes::{CMAES, CMAESOptions, DVector, Mode};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::trial::{FAILED, check_starts, check_step, starts_for, try_point};
+use super::trial::{FAILED, check_starts, check_step, starts_for, try_point, unless_stopped};
 use super::{Objective, Tuner, Tuning};
 use crate::error::require;
 use crate::random::Stream;
@@ -76,8 +76,7 @@ impl Tuner for Evolution {
         let starts = *self.starts.get_or_insert_with(|| starts_for(40 * self.population, objective));
         let (instances, mut error) = (objective.fresh(starts), None);
         let mut merit = |point: &[f64]| {
-            let merit = error.is_none().then(|| try_clamped(objective, point, instances.clone()));
-            merit.and_then(|merit| merit.map_err(|cause| error = Some(cause)).ok()).unwrap_or(f64::NAN)
+            unless_stopped(&mut error, || try_clamped(objective, point, instances.clone())).unwrap_or(f64::NAN)
         };
         let has_stopped = LENT.set(&mut merit, || strategy.next().is_some());
         error.map_or(Ok(()), Err)?;

@@ -5,7 +5,7 @@ use std::ops::Range;
 use ndarray::Array1;
 use serde::{Deserialize, Serialize};
 
-use super::trial::{check_starts, check_step, standard_errors};
+use super::trial::{check_starts, check_step, per_axis, standard_errors};
 use super::{Objective, RecentMean, Tuner, Tuning, moved, normal_vector};
 use crate::Result;
 use crate::error::require;
@@ -111,7 +111,7 @@ impl Tuner for Climber {
         let dimensions = self.incumbent.len();
         let is_new = self.next_direction.is_none();
         let direction = self.next_direction.take().unwrap_or_else(|| normal_vector(dimensions, stream));
-        let length = self.settings.step * LAST_STEP.powf(objective.progress()) / (dimensions as f64).powf(0.25);
+        let length = per_axis(self.settings.step * LAST_STEP.powf(objective.progress()), dimensions);
         let candidate = moved(&self.incumbent, length, &direction);
         let wins = self.candidate_wins(&candidate, objective)?;
         self.defences += 1;

@@ -5,7 +5,7 @@ use ndarray::{Array2, Axis};
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
-use super::trial::{FAILED, check_step, mean_merit, standard_errors, starts_for};
+use super::trial::{FAILED, check_step, mean_merit, per_axis, standard_errors, starts_for};
 use super::{Objective, Tuner, Tuning, moved, normal_vector};
 use crate::error::require;
 use crate::random::Stream;
@@ -62,7 +62,7 @@ struct Racer {
 impl Racer {
     fn line_up(&mut self, progress: f64, stream: &mut Stream) {
         let dimensions = self.elites[0].len();
-        let spread = self.settings.step * 0.1f64.powf(progress) / (dimensions as f64).powf(0.25);
+        let spread = per_axis(self.settings.step * 0.1f64.powf(progress), dimensions);
         self.runners = self.elites.clone();
         while self.runners.len() < self.settings.population {
             // The lower of two draws favours the better elites.

@@ -10,7 +10,7 @@ use argmin::solver::simulatedannealing::{Anneal as Neighbours, SATempFunc, Simul
 use rand::SeedableRng;
 use serde::{Deserialize, Serialize};
 
-use super::trial::{FAILED, check_starts, check_step, mean_merit, starts_for, try_point};
+use super::trial::{FAILED, check_starts, check_step, mean_merit, per_axis, starts_for, try_point, unless_stopped};
 use super::{Objective, Tuner, Tuning, moved, normal_vector, reflected};
 use crate::random::Stream;
 use crate::{Error, Result};
@@ -59,9 +59,8 @@ impl CostFunction for &Lent<'_> {
     type Output = f64;
 
     fn cost(&self, point: &Vec<f64>) -> Result<f64, argmin::core::Error> {
-        let error = &mut *self.error.borrow_mut();
-        let merit = error.is_none().then(|| try_point(*self.objective.borrow_mut(), point, self.instances.clone()));
-        Ok(-merit.and_then(|merit| merit.map_err(|cause| *error = Some(cause)).ok()).unwrap_or(FAILED))
+        let trial = || try_point(*self.objective.borrow_mut(), point, self.instances.clone());
+        Ok(-unless_stopped(&mut self.error.borrow_mut(), trial).unwrap_or(FAILED))
     }
 }
 
@@ -116,7 +115,7 @@ impl Tuner for Annealer {
         }
         let starts = self.settings.starts.unwrap_or(starts_for(200, objective));
         let (start, instances) = (self.best(), objective.fresh(starts));
-        let step = self.settings.step / (start.len() as f64).powf(0.25);
+        let step = per_axis(self.settings.step, start.len());
         // The first temperature is a fraction of what one step changes, so the merit's units do not matter.
         let points = [start.clone(), moved(&start, step, &normal_vector(start.len(), stream))];
         let merits = objective.compare(&points, instances.clone())?;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use ndarray::ArrayView1;
 
 use super::{Objective, reflected};
-use crate::Result;
 use crate::error::require;
+use crate::{Error, Result};
 
 /// Worse than any merit, and still safe to do arithmetic on.
 pub(super) const FAILED: f64 = -1e150;
@@ -19,6 +19,17 @@ pub(super) fn mean_merit(merits: ArrayView1<f64>) -> f64 {
 /// The mean merit of any point, reflected into the cube.
 pub(super) fn try_point(objective: &mut dyn Objective, point: &[f64], instances: Range<u64>) -> Result<f64> {
     Ok(mean_merit(objective.compare(&[point.iter().copied().map(reflected).collect()], instances)?.row(0)))
+}
+
+/// For another crate's solver, which cannot carry our errors: the first waits in `error`, and no
+/// trial runs after it.
+pub(super) fn unless_stopped(error: &mut Option<Error>, trial: impl FnOnce() -> Result<f64>) -> Option<f64> {
+    error.is_none().then(trial)?.map_err(|cause| *error = Some(cause)).ok()
+}
+
+/// A random step's size along each axis, which is less the more axes there are.
+pub(super) fn per_axis(step: f64, dimensions: usize) -> f64 {
+    step / (dimensions as f64).powf(0.25)
 }
 
 /// The instances for each point, if the budget is to pay for about `points` of them.

@@ -12,13 +12,6 @@ use crate::store::SeriesInfo;
 /// The most parameters that get a chart.
 pub(super) const MOST_PARAMETERS: usize = 30;
 
-pub(super) fn sections(results: &Results) -> Vec<Section> {
-    let mut sections = vec![turns(results)];
-    sections.extend((0..results.tests.len()).map(|test| measures(results, test)));
-    sections.extend([parameters(results), estimates(results)]);
-    sections
-}
-
 impl Results {
     pub(super) fn has_learning(&self) -> bool {
         self.series.iter().any(|series| !series.is_untuned())
@@ -108,7 +101,7 @@ fn learners(results: &Results) -> impl Iterator<Item = (&Series, Look)> {
     results.drawn_series().filter(|(series, _)| !series.is_untuned())
 }
 
-fn measures(results: &Results, test: usize) -> Section {
+pub(super) fn measures(results: &Results, test: usize) -> Section {
     let chart = |measure: &Measure| {
         let layers = results.curves(test, measure, |test| test.mark);
         let axes = [results.spent_axis(), Axis::linear(measure.name)];
@@ -125,7 +118,7 @@ fn measures(results: &Results, test: usize) -> Section {
     }
 }
 
-fn turns(results: &Results) -> Section {
+pub(super) fn turns(results: &Results) -> Section {
     let layers = results.drawn_series().filter_map(|(series, look)| {
         let problems = series.traces.first().map(|trace| trace.turns.len()).filter(|&problems| problems > 0)?;
         let developed = |turn: usize| series.traces.iter().filter_map(|trace| trace.turns.get(turn).copied()).collect();
@@ -144,7 +137,7 @@ fn turns(results: &Results) -> Section {
     }
 }
 
-fn parameters(results: &Results) -> Section {
+pub(super) fn parameters(results: &Results) -> Section {
     let names: IndexSet<&String> = learners(results).flat_map(|(series, _)| &series.info.parameters).collect();
     let chart = |(number, name): (usize, &&String)| {
         let layers = learners(results).filter_map(|(series, look)| {
@@ -181,7 +174,7 @@ fn sample_points(series: &Series) -> impl Iterator<Item = f64> {
     std::iter::once(0.0).chain(spaced)
 }
 
-fn estimates(results: &Results) -> Section {
+pub(super) fn estimates(results: &Results) -> Section {
     let charts = results.drawn_series().enumerate().filter_map(|(number, (series, look))| {
         let estimates = &series.traces.first()?.estimates;
         let furthest = estimates.iter().map(|estimate| estimate.distance).reduce(f64::max)?;

@@ -44,15 +44,12 @@ impl Results {
             .drawn_series()
             .filter_map(|(series, look)| Some((self.label_of(&series.info), look, series.picture.as_ref()?)))
             .collect();
-        let mut sections = sweep::sections(self);
-        sections.extend(convergence::sections(self));
         let rankings: Vec<_> = self.rankings().collect();
-        let after_convergence =
-            sections.iter().rposition(|section| section.heading.starts_with("Convergence")).map_or(0, |last| last + 1);
-        sections.splice(
-            after_convergence..after_convergence,
-            rankings.iter().map(|ranking| comparison::section(self, ranking)),
-        );
+        let mut sections = sweep::sections(self);
+        sections.push(convergence::turns(self));
+        sections.extend((0..self.tests.len()).map(|test| convergence::measures(self, test)));
+        sections.extend(rankings.iter().map(|ranking| comparison::section(self, ranking)));
+        sections.extend([convergence::parameters(self), convergence::estimates(self)]);
         sections.extend(rankings.first().map(|ranking| comparison::slices(self, ranking)));
         sections.push(pictures::trees(&pictures));
         sections.retain(|section| !section.charts.is_empty());

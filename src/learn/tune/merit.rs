@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use toml::Table;
 
 use crate::Result;
-use crate::document::{decode, encode};
+use crate::document::{decode, encode, split};
 use crate::evaluator::{Formula, Row};
 use crate::learn::{Measure, Record};
 use crate::problem::{Feature, Profile};
@@ -19,8 +19,7 @@ struct Aim {
 
 /// A tuner's figure of merit, and the rest of its settings.
 pub(in crate::learn) fn split_merit(settings: Table) -> Result<(Merit, Table)> {
-    let (aim, own): (Table, Table) =
-        settings.into_iter().partition(|(key, _)| ["merit", "minimise", "minimize"].contains(&key.as_str()));
+    let (aim, own) = split(settings, &["merit", "minimise", "minimize"]);
     let aim: Aim = decode(aim)?;
     Ok((
         Merit::new(aim.merit.as_deref().unwrap_or("penetrance"), aim.minimise)
