@@ -17,7 +17,7 @@ pub(super) struct Exact {
     #[command(flatten)]
     problem: ProblemOptions,
     /// Enumerate the states that can be reached from this one [default: a random start]
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     state: Option<String>,
     /// Give a row for each distance
     #[arg(long)]

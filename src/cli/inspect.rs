@@ -16,7 +16,7 @@ pub(super) struct Inspect {
     #[command(flatten)]
     problem: ProblemOptions,
     /// The tree's root [default: a random start]
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     state: Option<String>,
     /// Chooses the random start
     #[arg(long, default_value_t = 1)]

@@ -5,15 +5,16 @@ use std::path::{Path, PathBuf};
 use super::options::{FormatOption, ProblemOptions, SetOptions, ThreadsOption, count};
 use super::output::{Bar, print_results, tell};
 use crate::Result;
-use crate::document::Document;
 use crate::evaluator::EvaluatorSource;
 use crate::experiment::{Experiment, RunOptions};
-use crate::problem::{Problem, WithProblem};
+use crate::learn::MethodKind;
+use crate::problem::{Problem, Profile, WithProblem};
 
-const NETWORK_METHOD: &str = "lookahead";
 const FORMULA_METHOD: &str = "auto";
-const NETWORK_BUDGET: u64 = 10_000_000;
 const FORMULA_BUDGET: u64 = 3_000_000;
+const NETWORK_BUDGET: u64 = 10_000_000;
+/// This method takes only a few samples from each large tree.
+const DISTANCE_FIT: (&str, u64) = ("distance-fit", 200_000_000);
 
 /// Learn one evaluator, and write it to a file
 #[derive(clap::Args)]
@@ -33,7 +34,7 @@ pub(super) struct Learn {
     /// Files of training instances [default: random ones]
     #[arg(long, value_name = "FILES", num_args = 1..)]
     instances: Vec<String>,
-    /// The budget [default: 10 million for a network, 3 million for a formula]
+    /// The budget [default: 3 million for a formula, 10 million for a network, 200 million on a map]
     #[arg(long, value_name = "N", value_parser = count)]
     developments: Option<u64>,
     /// A budget of time instead, whose result is not repeatable
@@ -60,30 +61,38 @@ impl Learn {
         Ok(())
     }
 
-    fn learns_network(&self) -> bool {
-        match self.evaluator.as_deref().map(|text| EvaluatorSource::from_text(text, Path::new(""))) {
-            None => self.method.as_ref().is_none_or(|method| method.eq_ignore_ascii_case(NETWORK_METHOD)),
-            Some(EvaluatorSource::Network { .. }) => true,
-            Some(EvaluatorSource::Formula(_)) => false,
-            Some(EvaluatorSource::File { file }) => {
-                Document::read(&file).is_ok_and(|file| file.table.contains_key("network"))
-            }
+    fn learns_network(&self, profile: &Profile) -> bool {
+        let takes_network =
+            |method: &String| ["lookahead", MethodKind::for_network(profile)].contains(&method.to_lowercase().as_str());
+        match &self.evaluator {
+            Some(text) => EvaluatorSource::from_text(text, Path::new("")).is_network(),
+            None => self.method.as_ref().is_none_or(takes_network),
         }
     }
 
     fn experiment(&self) -> Result<Experiment> {
-        let (method, budget) =
-            if self.learns_network() { (NETWORK_METHOD, NETWORK_BUDGET) } else { (FORMULA_METHOD, FORMULA_BUDGET) };
+        let profile = self.problem.with(ProfileOf)?;
+        let learns_network = self.learns_network(&profile);
+        let method = self.method.as_deref().unwrap_or(if learns_network {
+            MethodKind::for_network(&profile)
+        } else {
+            FORMULA_METHOD
+        });
+        let budget = match learns_network {
+            true if method.eq_ignore_ascii_case(DISTANCE_FIT.0) => DISTANCE_FIT.1,
+            true => NETWORK_BUDGET,
+            false => FORMULA_BUDGET,
+        };
         let mut experiment = Experiment::parse("")?;
         experiment.set_as("PROBLEM", "problem", self.problem.problem.as_str())?;
         if let Some(goal) = &self.problem.goal {
             experiment.set_as("--goal", "goal", goal.as_str())?;
         }
-        let method = toml::Table::from_iter([("name".to_owned(), self.method.as_deref().unwrap_or(method).into())]);
+        let method = toml::Table::from_iter([("name".to_owned(), method.into())]);
         experiment.set_as("--method", "method", method)?;
         match &self.evaluator {
             Some(start) if start != "network" => experiment.set_as("--evaluator", "evaluator", start.as_str())?,
-            _ if self.learns_network() => experiment.set_as("--evaluator", "evaluator.network", toml::Table::new())?,
+            _ if learns_network => experiment.set_as("--evaluator", "evaluator.network", toml::Table::new())?,
             _ => {}
         }
         experiment.set_as("--instances", "instances", self.instances.clone())?;
@@ -95,19 +104,23 @@ impl Learn {
                 self.developments.unwrap_or(budget) as i64,
             )?,
         }
-        experiment.set_as("--set test", "test.random", self.problem.with(TestSize)?)?;
+        // As many instances as keep the closing test short beside the learning.
+        experiment.set_as(
+            "--set test",
+            "test.random",
+            (1_000_000 / profile.experiment_tree.max(1)).clamp(5, 200) as i64,
+        )?;
         self.set.apply(&mut experiment)?;
         Ok(experiment)
     }
 }
 
-/// As many instances as keep the closing test short beside the learning.
-struct TestSize;
+struct ProfileOf;
 
-impl WithProblem for TestSize {
-    type Output = i64;
+impl WithProblem for ProfileOf {
+    type Output = Profile;
 
-    fn apply<P: Problem>(self, problem: P) -> Result<i64> {
-        Ok((400_000 / problem.profile().experiment_tree.max(1)).clamp(5, 200) as i64)
+    fn apply<P: Problem>(self, problem: P) -> Result<Profile> {
+        Ok(problem.profile().clone())
     }
 }

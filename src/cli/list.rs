@@ -2,13 +2,14 @@
 
 use toml::Table;
 
-use super::options::FormatOption;
+use super::options::{FormatOption, Warned};
 use super::output::print;
 use crate::Result;
+use crate::evaluator::Purpose;
 use crate::experiment::READY;
 use crate::learn::{METHODS, Measure};
-use crate::problem::{PROBLEMS, Problem, WithProblem, with_problem};
-use crate::report::Sheet;
+use crate::problem::{PROBLEMS, Problem, Profile, Survey, WithProblem, with_problem};
+use crate::report::{Sheet, rounded};
 
 /// List the problems, methods, measures and ready experiments, or one problem's features
 #[derive(clap::Args)]
@@ -27,10 +28,10 @@ impl Listing {
         self.0.rows.push(vec![kind.into(), name.into(), about.into()]);
     }
 
-    fn add_methods(&mut self) -> Result<()> {
+    fn add_methods(&mut self, purpose: &Purpose) -> Result<()> {
         for kind in METHODS {
             self.add("method", kind.name, kind.about);
-            let settings = (kind.read)(Table::new())?.settings()?;
+            let settings = (kind.read)(Table::new())?.settings_for(purpose)?;
             let settings: Vec<String> = settings.iter().map(|(key, value)| format!("{key} = {value}")).collect();
             if !settings.is_empty() {
                 self.add("settings", kind.name, &settings.join(", "));
@@ -45,12 +46,16 @@ impl List {
         let mut listing = Listing(Sheet::new(["kind", "name", "about"]));
         if let Some(problem) = &self.problem {
             // A family's features are the same at every size.
-            with_problem(if problem == "tiles" { "tiles:4x4" } else { problem }, None, &mut listing)?;
-            listing.add_methods()?;
+            let name = match problem.as_str() {
+                "tiles" => "tiles:4x4",
+                "pancake" => "pancake:16",
+                other => other,
+            };
+            with_problem(name, None, Warned(&mut listing))?;
             return print(listing.0, self.format.format);
         }
         PROBLEMS.iter().for_each(|(name, about)| listing.add("problem", name, about));
-        listing.add_methods()?;
+        listing.add_methods(&Purpose::without_goal(&Profile::new("", Vec::new(), 0)))?;
         Measure::ALL.iter().for_each(|measure| listing.add("measure", measure.name, measure.title));
         for (name, text) in READY {
             let settings: Table = text.parse().unwrap_or_default();
@@ -65,7 +70,16 @@ impl WithProblem for &mut Listing {
 
     fn apply<P: Problem>(self, problem: P) -> Result<()> {
         let profile = problem.profile();
-        self.add("goal", &profile.name, &problem.show_goal(problem.goal()));
+        let purpose = Purpose::of(&problem);
+        self.add("goal", &profile.name, &purpose.goal);
+        let Survey { branching, step_cost, depth, has_one_way_moves, .. } = *purpose.survey();
+        let one_way = if has_one_way_moves { ", some moves one-way" } else { "" };
+        let [branching, step_cost] = [branching, step_cost].map(rounded);
+        self.add(
+            "survey",
+            &profile.name,
+            &format!("branching {branching}, mean cost {step_cost}, depth about {depth}{one_way}"),
+        );
         for feature in &profile.features {
             self.add(
                 if feature.levels.is_some() { "feature of each part" } else { "feature" },
@@ -79,6 +93,6 @@ impl WithProblem for &mut Listing {
         for (name, start, [low, high]) in &profile.untuned.parameters {
             self.add("parameter", name, &format!("starts at {start}, from {low} to {high}"));
         }
-        Ok(())
+        self.add_methods(&purpose)
     }
 }

@@ -73,7 +73,7 @@ pub fn main() -> ExitCode {
 /// A setting that no file has claimed was given on the command line.
 fn as_flag(error: Error) -> Error {
     match error {
-        Error::Setting { key, message } if key == "problem" => Error::Input(message),
+        Error::Setting { key, message } if key == "problem" || key.is_empty() => Error::Input(message),
         Error::Setting { key, message } => Error::Input(format!("--{}: {message}", key.replace('_', "-"))),
         other => other,
     }

@@ -14,7 +14,7 @@ pub(super) struct Moves {
     #[command(flatten)]
     problem: ProblemOptions,
     /// The state
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     state: String,
     #[command(flatten)]
     evaluator: EvaluatorOptions,

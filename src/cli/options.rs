@@ -7,28 +7,44 @@ use clap::Args;
 use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose};
 use crate::experiment::Experiment;
 use crate::learn::TestSet;
-use crate::problem::{Instance, Problem, WithProblem, with_problem};
+use crate::problem::{Instance, Problem, WithProblem, is_problem_file, with_problem};
 use crate::random::Streams;
 use crate::report::Format;
 use crate::{Error, Result};
 
 #[derive(Args)]
 pub(super) struct ProblemOptions {
-    /// The problem, such as tiles:4x4; `heurlab list` names them all
+    /// The problem, such as tiles:4x4, cube or a .psvn, .tws or .map file; `heurlab list` names them all
     pub problem: String,
-    /// The goal: for tiles, blank-last (the default), blank-first, spiral or a board with * for any tile; for algebra, an expression
-    #[arg(long)]
+    /// The goal: a state or a pattern; for tiles also blank-last (the default), blank-first or spiral
+    #[arg(long, allow_hyphen_values = true)]
     pub goal: Option<String>,
 }
 
 impl ProblemOptions {
     pub fn with<W: WithProblem>(&self, work: W) -> Result<W::Output> {
-        with_problem(&self.problem, self.goal.as_deref(), work)
+        with_problem(&self.problem, self.goal.as_deref(), Warned(work))
     }
 }
 
+/// Tells of anything that may be amiss in the problem's file, and then does the work.
+pub(super) struct Warned<W>(pub W);
+
+impl<W: WithProblem> WithProblem for Warned<W> {
+    type Output = W::Output;
+
+    fn apply<P: Problem>(self, problem: P) -> Result<W::Output> {
+        warn(&problem.profile().warnings);
+        self.0.apply(problem)
+    }
+}
+
+pub(super) fn warn(warnings: &[String]) {
+    warnings.iter().for_each(|warning| super::output::tell(format_args!("warning: {warning}")));
+}
+
 pub(super) fn parse_instance<P: Problem>(problem: &P, state: &str) -> Result<Instance<P>> {
-    Ok(problem.instance(problem.parse_state(state).map_err(|why| Error::setting("state", why))?))
+    problem.parse_instance(state).map_err(|why| Error::setting("state", why))
 }
 
 pub(super) fn given_or_random<P: Problem>(problem: &P, state: Option<&str>, seed: u64) -> Result<Instance<P>> {
@@ -97,7 +113,10 @@ impl SetOptions {
             // What is not a TOML value is text, so that a shell needs no quotes within quotes.
             let value = match text.parse().unwrap_or_else(|_| toml::Value::from(text)) {
                 toml::Value::String(path)
-                    if key.ends_with(".file") || key.ends_with(".optimal") || key == "instances" =>
+                    if key.ends_with(".file")
+                        || key.ends_with(".optimal")
+                        || key == "instances"
+                        || key == "problem" && is_problem_file(&path) =>
                 {
                     from_here(path)
                 }

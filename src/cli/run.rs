@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::options::{FormatOption, SetOptions, ThreadsOption};
+use super::options::{FormatOption, SetOptions, ThreadsOption, warn};
 use super::output::{Bar, print_results, tell};
 use crate::experiment::{Experiment, RunOptions};
 use crate::{Error, Result};
@@ -19,7 +19,7 @@ pub(super) struct Run {
     #[command(flatten)]
     set: SetOptions,
     /// The goal, in place of the file's
-    #[arg(long)]
+    #[arg(long, allow_hyphen_values = true)]
     goal: Option<String>,
     #[command(flatten)]
     threads: ThreadsOption,
@@ -32,6 +32,7 @@ impl Run {
         let mut experiment = Experiment::read(&self.experiment)?;
         self.goal.map_or(Ok(()), |goal| experiment.set_as("--goal", "goal", goal))?;
         self.set.apply(&mut experiment)?;
+        warn(&experiment.warnings());
         let out = self.out.unwrap_or_else(|| Path::new("reports").join(experiment.name()));
         let bar = Bar::new();
         let show = |share, job: &str| bar.show(share, job);

@@ -8,12 +8,15 @@ use crate::search::{Commit, SearchSettings};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub(super) struct SearchOptions {
-    /// The search
+    /// The search: best-first or beam
     #[arg(long, value_name = "NAME", default_value = "best-first")]
     search: String,
     /// Nodes are ordered by W × cost so far + value: 0 is the Graph Traverser, and 1 is A*
     #[arg(long, value_name = "W", default_value_t = 0.0, allow_negative_numbers = true)]
     path_weight: f64,
+    /// The nodes in each layer of a beam [default: 100]
+    #[arg(long, value_name = "N", value_parser = count)]
+    width: Option<u64>,
     /// The most nodes stored [default: 20 million, or what fits in 1 GiB]
     #[arg(long, value_name = "N", value_parser = count)]
     tree: Option<u64>,
@@ -70,6 +73,7 @@ impl SearchOptions {
         Ok(SearchSettings {
             name,
             path_weight,
+            width: self.width.map(|width| width as usize),
             tree,
             commit,
             prune,

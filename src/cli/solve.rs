@@ -60,7 +60,7 @@ struct Instances {
     /// A file of instances
     file: Option<PathBuf>,
     /// One start
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     state: Option<String>,
     /// This many random instances
     #[arg(long, value_name = "N", value_parser = count)]
@@ -156,6 +156,11 @@ impl WithProblem for &Solve {
 
     fn apply<P: Problem>(self, problem: P) -> Result<()> {
         let (settings, profile) = (self.search.settings()?, problem.profile());
+        require(
+            !self.interactive || settings.beam_width().is_none(),
+            "interactive",
+            "a beam has no frontier to choose from",
+        )?;
         let default = if settings.path_weight > 0.0 { &profile.admissible } else { &profile.built_in };
         let evaluator = self.evaluator.build(&problem, default)?;
         Searcher::new(&problem, &settings)?.check_valuer(&*evaluator.valuer())?;

@@ -8,61 +8,12 @@ use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
 use super::source::decode_formula;
-use super::{Evaluator, Formula, Network, NetworkShape};
+use super::{Evaluator, Formula, Network, NetworkShape, Purpose};
 use crate::document::{Document, decode, encode, split};
-use crate::problem::{Problem, Profile};
 use crate::{Error, Result, files};
 
 /// The version of the evaluator file that this release writes.
 pub const EVALUATOR_FORMAT: u32 = 1;
-
-/// Rewrites a goal's text in its one spelling.
-type Respell<'p> = Box<dyn Fn(&str) -> Option<String> + Send + Sync + 'p>;
-
-/// The problem and goal that an evaluator is for.
-pub struct Purpose<'p> {
-    /// The problem's profile.
-    pub profile: &'p Profile,
-    /// The goal, as text.
-    pub goal: String,
-    respell: Respell<'p>,
-}
-
-impl<'p> Purpose<'p> {
-    /// The purpose of solving `problem` for its own goal.
-    pub fn of<P: Problem>(problem: &'p P) -> Self {
-        Self {
-            profile: problem.profile(),
-            goal: problem.show_goal(problem.goal()),
-            respell: Box::new(|text| problem.parse_goal(text).ok().map(|goal| problem.show_goal(&goal))),
-        }
-    }
-
-    /// The purpose of something that is not a search, such as an outside program.
-    pub fn without_goal(profile: &'p Profile) -> Self {
-        Self { profile, goal: String::new(), respell: Box::new(|_| Some(String::new())) }
-    }
-
-    fn check(&self, heading: &Heading) -> Result<()> {
-        let (problem, goal) = (&self.profile.name, &self.goal);
-        if let Some(other) = heading.problem.as_ref().filter(|other| !other.eq_ignore_ascii_case(problem)) {
-            return Err(Error::setting("problem", format!("this evaluator was made for {other}, not for {problem}")));
-        }
-        match heading.goal.as_ref().filter(|other| (self.respell)(other).as_ref() != Some(goal)) {
-            Some(other) => {
-                Err(Error::setting("goal", format!("this evaluator was made for the goal `{other}`, not for `{goal}`")))
-            }
-            None => Ok(()),
-        }
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-struct Heading {
-    version: Option<u32>,
-    problem: Option<String>,
-    goal: Option<String>,
-}
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -81,7 +32,7 @@ impl Evaluator {
     }
 
     fn from_table(table: Table, purpose: &Purpose) -> Result<Self> {
-        let (heading, body) = split(table, &["version", "problem", "goal"]);
+        let (heading, body) = split(table, &["version", "problem", "fingerprint", "goal"]);
         purpose.check(&decode(heading)?)?;
         if !body.contains_key("network") {
             return Formula::new(decode_formula(body)?, purpose.profile).map(Self::from);
@@ -94,11 +45,7 @@ impl Evaluator {
 
     /// Writes an evaluator file, whole or not at all.
     pub fn save(&self, path: &Path, purpose: &Purpose) -> Result<()> {
-        let mut table = encode(&Heading {
-            version: Some(EVALUATOR_FORMAT),
-            problem: Some(purpose.profile.name.clone()),
-            goal: Some(purpose.goal.clone()),
-        })?;
+        let mut table = encode(&purpose.heading())?;
         table.extend(match self {
             Self::Formula(formula) => with_values(encode(&formula.source())?),
             Self::Network(network) => {

@@ -12,7 +12,7 @@ pub struct Inputs {
 /// The readings of one state.
 #[derive(Clone, Copy, Debug)]
 pub struct Row<'a> {
-    /// For a formula, the features of the whole state.
+    /// For a formula, the features of the whole state. For a network, the quantities.
     pub numbers: &'a [f64],
     /// For a formula, the features of each part. For a network, the true facts.
     pub codes: &'a [u32],
@@ -57,10 +57,10 @@ impl Inputs {
         (&mut self.numbers[first_number..], &mut self.codes[first_code..])
     }
 
-    /// Adds a row of the codes that `fill` pushes.
-    pub(super) fn add_codes(&mut self, fill: impl FnOnce(&mut Vec<u32>)) {
+    /// Adds a row of the codes that `fill` pushes, and gives its `numbers` to be filled in.
+    pub(super) fn add_codes(&mut self, numbers: usize, fill: impl FnOnce(&mut Vec<u32>)) -> &mut [f64] {
         fill(&mut self.codes);
-        self.ends.push(self.lengths());
+        self.add_row(numbers, 0).0
     }
 
     fn lengths(&self) -> [u32; 2] {

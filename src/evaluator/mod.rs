@@ -5,16 +5,18 @@ mod formula;
 mod inputs;
 pub mod network;
 mod parameters;
+mod purpose;
 mod source;
 
 use std::sync::Arc;
 
-pub use file::{EVALUATOR_FORMAT, Purpose};
+pub use file::EVALUATOR_FORMAT;
 pub(crate) use formula::is_name;
 pub use formula::{Formula, FormulaSource, Machine, Units};
 pub use inputs::{Inputs, Row};
 pub use network::{Network, NetworkShape};
 pub use parameters::{Each, Parameter, Scale, Slot, Space, Start};
+pub use purpose::Purpose;
 pub use source::EvaluatorSource;
 
 use crate::problem::Problem;
@@ -29,6 +31,11 @@ pub trait Valuer<P: Problem> {
     /// Whether it can estimate the distance to a goal other than the problem's own.
     fn aims_at_any_goal(&self) -> bool {
         true
+    }
+
+    /// Another that gives the same values, for another thread. Without one, a wide beam keeps to one core.
+    fn twin(&self) -> Option<Box<dyn Valuer<P> + Send + '_>> {
+        None
     }
 
     /// Appends the values of `children`, which are all successors of `parent`.
@@ -75,7 +82,12 @@ impl Evaluator {
     pub fn read<P: Problem>(&self, problem: &P, state: &P::State, goal: &P::Goal, inputs: &mut Inputs) {
         match self {
             Self::Formula(formula) => formula.read(problem, state, goal, inputs),
-            Self::Network(_) => inputs.add_codes(|codes| problem.facts(state, goal, |fact| codes.push(fact))),
+            Self::Network(_) => {
+                let quantities = inputs.add_codes(problem.profile().quantities, |codes| {
+                    problem.facts(state, goal, |fact| codes.push(fact))
+                });
+                problem.quantities(state, goal, quantities);
+            }
         }
     }
 

@@ -6,7 +6,7 @@ use serde::Serialize;
 use toml::{Table, Value};
 
 use super::{Evaluator, Formula, FormulaSource, Network, NetworkShape, Purpose};
-use crate::document::decode;
+use crate::document::{Document, decode};
 use crate::problem::Profile;
 use crate::random::Stream;
 use crate::{Error, Result};
@@ -80,12 +80,23 @@ impl EvaluatorSource {
         }
     }
 
+    /// Whether it is a network, new or in a file.
+    pub fn is_network(&self) -> bool {
+        match self {
+            Self::Network { .. } => true,
+            Self::Formula(_) => false,
+            Self::File { file } => Document::read(file).is_ok_and(|file| file.table.contains_key("network")),
+        }
+    }
+
     /// Makes the evaluator. Only a new network draws from `stream`.
     pub fn build(&self, purpose: &Purpose, stream: &mut Stream) -> Result<Evaluator> {
         match self {
             Self::Formula(source) => Formula::new(source.clone(), purpose.profile).map(Evaluator::from),
             Self::Network { network } => {
-                Network::random(*network, purpose.profile, stream).map(Evaluator::from).map_err(|e| e.within("network"))
+                let network =
+                    Network::random(*network, purpose.profile, stream).map_err(|error| error.within("network"))?;
+                Ok(network.suited_to(purpose.survey()).into())
             }
             Self::File { file } => Evaluator::load(file, purpose),
         }

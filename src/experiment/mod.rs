@@ -19,7 +19,7 @@ pub use settings::EXPERIMENT_FORMAT;
 
 use crate::document::Document;
 use crate::error::require;
-use crate::problem::{Problem, WithProblem, with_problem};
+use crate::problem::{Problem, WithProblem, is_problem_file, with_problem};
 use crate::report::Results;
 use crate::store::{Hardware, Manifest, Presentation, RUN_FORMAT, RunFolder};
 use crate::{Error, Result};
@@ -111,7 +111,7 @@ impl Experiment {
         settings::assign(&mut self.document.table, key, value.into()).map_err(|error| self.locate(error))
     }
 
-    /// Runs every method and seed on the built-in problem that it names, and writes the report.
+    /// Runs every method and seed on the problem that it names, and writes the report.
     /// Jobs that an earlier try of the same run finished are not run again.
     pub fn run(&self, options: &RunOptions) -> Result<Run> {
         self.with_plans(|plans, manifest| run_plans(&plans, manifest, options), options)
@@ -148,12 +148,33 @@ impl Experiment {
                 })?;
                 return work(plans, manifest);
             }
-            let name = settings
-                .problem
-                .ok_or_else(|| Error::setting("", "name a problem, as in `problem = \"tiles:4x4\"`"))?;
-            with_problem(&name, settings.goal.as_deref(), Planner(self, options, work))
+            self.with_problem(&settings, Planner(self, options, work))
         };
         attempt().map_err(|error| self.locate(error))
+    }
+
+    fn with_problem<W: WithProblem>(&self, settings: &Settings, work: W) -> Result<W::Output> {
+        let name = settings
+            .problem
+            .as_deref()
+            .ok_or_else(|| Error::setting("", "name a problem, as in `problem = \"tiles:4x4\"`"))?;
+        let file = self.document.path.parent().filter(|_| is_problem_file(name)).map(|folder| folder.join(name));
+        with_problem(file.as_deref().and_then(Path::to_str).unwrap_or(name), settings.goal.as_deref(), work)
+    }
+
+    /// What may be amiss in the file of its problem, though it is allowed. Faults are left for the run to tell.
+    pub fn warnings(&self) -> Vec<String> {
+        struct Warnings;
+        impl WithProblem for Warnings {
+            type Output = Vec<String>;
+
+            fn apply<P: Problem>(self, problem: P) -> Result<Vec<String>> {
+                Ok(problem.profile().warnings.clone())
+            }
+        }
+        Settings::from_table(&self.document.table)
+            .and_then(|settings| self.with_problem(&settings, Warnings))
+            .unwrap_or_default()
     }
 
     fn plan<'p, P: Problem>(&self, problem: &'p P, options: &RunOptions) -> Result<(Vec<Plan<'p>>, Manifest)> {

@@ -5,11 +5,11 @@ use std::sync::Arc;
 
 use toml::{Table, Value};
 
-use super::settings::{EXPERIMENT_FORMAT, Settings};
+use super::settings::{BEST, EXPERIMENT_FORMAT, Settings};
 use super::test_sets::{self, TestMaker};
 use crate::document::{decode, encode, split};
 use crate::error::require;
-use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
+use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource, Purpose};
 use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, UNTUNED};
 use crate::problem::{Problem, read_instances};
 use crate::random::{Digest, Streams};
@@ -18,6 +18,7 @@ use crate::{Error, Result, files};
 
 /// The first of the usual marks after 0.
 const FIRST_MARK: u64 = 200;
+const LARGEST_USUAL_TREE: usize = 20_000_000;
 
 /// An experiment, ready to run.
 pub(super) struct Plan<'p> {
@@ -46,8 +47,11 @@ impl<'p> Plan<'p> {
     pub fn new<P: Problem>(maker: &mut TestMaker<'p, P>, mut settings: Settings, folder: &Path) -> Result<Self> {
         let problem = maker.problem;
         settings.problem = Some(problem.profile().name.clone());
-        settings.goal = Some(problem.show_goal(problem.goal()));
-        settings.search.tree.get_or_insert(problem.profile().experiment_tree);
+        if !problem.profile().goal_varies {
+            settings.goal = Some(problem.show_goal(problem.goal()));
+        }
+        let usual_tree = problem.profile().experiment_tree.saturating_mul(settings.search.beam_width().unwrap_or(1));
+        settings.search.tree.get_or_insert(usual_tree.min(LARGEST_USUAL_TREE));
         crate::search::Searcher::new(problem, &settings.search).map_err(|error| error.within("search"))?;
         let tests = settings.test.iter().enumerate().map(|(number, test)| {
             maker.make(test, &settings.search, folder).map_err(|error| error.within(format!("test.{number}")))
@@ -85,6 +89,12 @@ impl<'p> Plan<'p> {
         settings.version = Some(EXPERIMENT_FORMAT);
 
         let mut methods = std::mem::take(&mut settings.method);
+        for method in methods.iter_mut().filter(|method| method.get("name").and_then(Value::as_str) == Some(BEST)) {
+            let source =
+                method.get("evaluator").and_then(|own| EvaluatorSource::from_value(own.clone(), folder, profile).ok());
+            let is_network = source.as_ref().unwrap_or(&shared).is_network();
+            method.insert("name".into(), if is_network { MethodKind::for_network(profile) } else { "auto" }.into());
+        }
         let is_baseline =
             |method: &Table| method.get("label").or(method.get("name")).and_then(Value::as_str) == Some(UNTUNED);
         if !methods.iter().any(is_baseline) {
@@ -112,6 +122,7 @@ impl<'p> Plan<'p> {
                 Digest::default().text(&files::read_text(&folder.join(file))?).to_string().into(),
             );
         }
+        digests.extend(profile.fingerprint.clone().map(|fingerprint| (profile.name.clone(), fingerprint.into())));
         resolved.extend((!digests.is_empty()).then(|| ("contents_of".to_owned(), digests.into())));
         arms.sort_by_key(|arm| arm.info.method != UNTUNED);
         Ok(Self {
@@ -166,7 +177,7 @@ impl Arm {
         }
         let mut heading: Heading = decode(heading)?;
         let kind = MethodKind::named(&heading.name).map_err(|error| error.within("name"))?;
-        let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind))?;
+        let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind, arena.purpose()))?;
         let label = heading.label.clone().unwrap_or_else(|| kind.name.into());
         require(!label.trim().is_empty(), "label", "must not be empty")?;
         require(
@@ -185,7 +196,7 @@ impl Arm {
             .build(purpose, &mut Streams::new(0, "").stream("network", 0))
             .map_err(|error| error.within("evaluator"))?;
         arena.check(&start, method.merit())?;
-        let learns = method.begin(&start, purpose.profile)?.is_some();
+        let learns = method.begin(&start, purpose)?.is_some();
 
         let is_constant =
             kind.name == UNTUNED && settings.sequence.is_none() && !matches!(source, EvaluatorSource::Network { .. });
@@ -196,7 +207,7 @@ impl Arm {
             sweep: Default::default(),
         };
         let mut resolved = encode(&heading)?;
-        resolved.extend(method.settings()?);
+        resolved.extend(method.settings_for(purpose)?);
         Ok((Self { info, method, learns, source }, resolved))
     }
 }
@@ -206,8 +217,8 @@ fn parameter_names(evaluator: &Evaluator) -> Vec<String> {
 }
 
 /// A method knows only its own settings, but a misspelt one may be among those that all share.
-fn suggest_shared_keys(error: Error, kind: &MethodKind) -> Error {
-    match (&error, (kind.read)(Table::new()).and_then(|method| method.settings())) {
+fn suggest_shared_keys(error: Error, kind: &MethodKind, purpose: &Purpose) -> Error {
+    match (&error, (kind.read)(Table::new()).and_then(|method| method.settings_for(purpose))) {
         (Error::Setting { key, message }, Ok(own)) if message.starts_with("unknown setting") && !key.contains('.') => {
             let known = own.keys().map(String::as_str).chain(["label", "evaluator"]);
             Error::setting(key, crate::error::unknown("setting", key, known))

@@ -15,6 +15,8 @@ use crate::{Error, Result};
 
 /// The version of the experiment file that this release reads.
 pub const EXPERIMENT_FORMAT: u32 = 1;
+/// In place of a method's name: the one that suits the evaluator and the problem.
+pub(super) const BEST: &str = "best";
 const MOST_SEEDS: u64 = 10_000;
 
 /// An experiment's settings, as far as they can be read without its problem.
@@ -81,11 +83,7 @@ pub(super) fn normalise(table: &mut Table) {
     }
     // A budget with no method to spend it means the default one.
     if table.contains_key("budget") && !table.contains_key("method") {
-        let is_network = table
-            .get("evaluator")
-            .is_some_and(|start| start.as_str() == Some("network") || start.get("network").is_some());
-        let name = if is_network { "lookahead" } else { "auto" };
-        table.insert("method".into(), vec![Table::from_iter([("name".to_owned(), name.into())])].into());
+        table.insert("method".into(), vec![Table::from_iter([("name".to_owned(), BEST.into())])].into());
     }
 }
 

@@ -94,9 +94,10 @@ impl TestSettings {
             return ("file", read_instances(problem, &folder.join(file)));
         }
         if let Some(states) = &self.states {
-            let read =
-                |(place, text): (usize, &String)| problem.parse_state(text).map_err(|why| Error::setting(place, why));
-            return ("states", states.iter().enumerate().map(|state| Ok(problem.instance(read(state)?))).collect());
+            let read = |(place, text): (usize, &String)| {
+                problem.parse_instance(text).map_err(|why| Error::setting(place, why))
+            };
+            return ("states", states.iter().enumerate().map(read).collect());
         }
         let mut random = TestSet::random_instances(problem, self.random.unwrap_or(1), self.seed.unwrap_or(0));
         let Some(wanted) = self.distance else { return ("random", Ok(random)) };

@@ -10,9 +10,8 @@ use super::tune::{Learning, Merit, learnable_formula, split_merit};
 use super::{Adjustment, Learner, Meter, Method, fit};
 use crate::Result;
 use crate::document::decode;
-use crate::evaluator::{Evaluator, Formula};
+use crate::evaluator::{Evaluator, Formula, Purpose};
 use crate::optimise::{Objective, Spsa, Tuner};
-use crate::problem::Profile;
 use crate::random::Stream;
 
 /// The trees that are fitted. More gain nothing that the tuning would not.
@@ -39,9 +38,9 @@ impl Method for Auto {
         self.0.settings()
     }
 
-    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
-        let Some(formula) = learnable_formula(start, profile)? else { return Ok(None) };
-        let fitter = fit::shared_depth_fit(formula).filter(|_| !profile.features.is_empty());
+    fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
+        let Some(formula) = learnable_formula(start, purpose)? else { return Ok(None) };
+        let fitter = fit::shared_depth_fit(formula).filter(|_| !purpose.profile.features.is_empty());
         let stage = fitter.map_or_else(|| Stage::Tuning(tuning(formula, &self.0, false)), Stage::Fitting);
         Ok(Some(Box::new(AutoLearner { start: formula.clone(), merit: self.0.clone(), stage })))
     }

@@ -6,7 +6,7 @@ use toml::Table;
 
 use super::{Meter, auto, fit, tune};
 use crate::error::{require, unknown};
-use crate::evaluator::Evaluator;
+use crate::evaluator::{Evaluator, Purpose};
 use crate::optimise::{Anneal, CmaEs, HillClimb, NelderMead, Race, RandomSearch, Spsa, Surface};
 use crate::problem::Profile;
 use crate::random::Stream;
@@ -53,6 +53,11 @@ pub const METHODS: &[MethodKind] = &[
         read: fit::read_lookahead,
     },
     MethodKind {
+        name: "distance-fit",
+        about: "Fits a formula, or a network where goals vary, to the exact costs within A* trees",
+        read: fit::read_distance_fit,
+    },
+    MethodKind {
         name: "path-fit",
         about: "Fits a formula to the costs that remain along its own solved paths",
         read: fit::read_path_fit::<false>,
@@ -80,6 +85,12 @@ pub struct MethodKind {
 }
 
 impl MethodKind {
+    /// The name of the method that suits a network for a problem with this profile.
+    pub fn for_network(profile: &Profile) -> &'static str {
+        // Exact costs beat estimated ones, but they are costs between any two states.
+        if profile.goal_varies && profile.is_symmetric { "distance-fit" } else { "lookahead" }
+    }
+
     /// The method called `name`.
     pub fn named(name: &str) -> Result<&'static Self> {
         let known = METHODS.iter().find(|kind| kind.name.eq_ignore_ascii_case(name.trim()));
@@ -92,9 +103,14 @@ pub trait Method: Send + Sync {
     /// All its settings, defaults too.
     fn settings(&self) -> Result<Table>;
 
+    /// [`settings`](Self::settings), with the defaults that depend on the problem.
+    fn settings_for(&self, _purpose: &Purpose) -> Result<Table> {
+        self.settings()
+    }
+
     /// Begins to learn from `start`, or says why this method cannot. `None` means that there is
     /// nothing to do.
-    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>>;
+    fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>>;
 
     /// The figure by which the results of its seeds are compared, if it has one of its own.
     fn merit(&self) -> Option<&tune::Merit> {
@@ -133,7 +149,7 @@ impl Method for Untuned {
         Ok(Table::new())
     }
 
-    fn begin(&self, _: &Evaluator, _: &Profile) -> Result<Option<Box<dyn Learner>>> {
+    fn begin(&self, _: &Evaluator, _: &Purpose) -> Result<Option<Box<dyn Learner>>> {
         Ok(None)
     }
 }

@@ -115,7 +115,7 @@ impl Job<'_> {
         let mut meter = Meter::new(self.arena.workout(self.streams), sink, self.budget);
         log_step(&mut meter, Adjustment { merit: f64::NAN, error: f64::NAN }, &self.start);
         let mut last_mark = 0;
-        if let Some(mut learner) = self.method.begin(&self.start, self.arena.purpose().profile)? {
+        if let Some(mut learner) = self.method.begin(&self.start, self.arena.purpose())? {
             self.learn(&mut *learner, &mut meter, &mut standing)?;
             last_mark = self.budget.count().filter(|_| !meter.workout.is_over()).unwrap_or(standing.finish.spent);
         }

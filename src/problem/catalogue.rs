@@ -1,14 +1,26 @@
 //! The built-in problems by name. This is the one place where a name becomes a type.
 
+use std::path::Path;
+
 use super::algebra::Algebra;
+use super::grid::Grid;
+use super::instances::has_extension;
+use super::sokoban::Sokoban;
+use super::vector::Definition;
 use super::{Problem, tiles};
-use crate::error::unknown;
+use crate::error::{require, unknown};
 use crate::{Error, Result};
 
 /// How each built-in problem is named, and what it is.
 pub const PROBLEMS: &[(&str, &str)] = &[
     ("tiles:ROWSxCOLUMNS", "Sliding tiles; tiles:4x4 is the Fifteen-puzzle"),
     ("algebra:LETTERS", "Rearranging a product by commutativity and associativity; the size is optional"),
+    ("cube", "Rubik's Cube, in quarter turns"),
+    ("pancake:N", "Sorting a stack of N pancakes by flipping its top"),
+    ("sokoban", "Sokoban in single steps, on levels from .xsb, .sok and Boxoban files"),
+    ("FILE.psvn", "A state space in the PSVN language"),
+    ("FILE.tws", "A permutation puzzle in twsearch's format"),
+    ("FILE.map", "A Moving AI grid map, with instances from a .scen file"),
 ];
 
 /// Work that can be done on a problem of any type.
@@ -20,16 +32,38 @@ pub trait WithProblem {
     fn apply<P: Problem>(self, problem: P) -> Result<Self::Output>;
 }
 
-/// Does `work` on the problem called `name`, with its default goal or the one given.
+/// Whether `name` is the path of a file that defines a problem.
+pub fn is_problem_file(name: &str) -> bool {
+    PROBLEMS.iter().filter_map(|(name, _)| name.strip_prefix("FILE.")).any(|kind| has_extension(Path::new(name), kind))
+}
+
+/// Does `work` on the problem called `name`, or in the file at that path, with its default goal or the one given.
 ///
 /// A bad name or goal is an [`Error::Setting`] about `problem` or `goal`.
 pub fn with_problem<W: WithProblem>(name: &str, goal: Option<&str>, work: W) -> Result<W::Output> {
+    let path = Path::new(name);
+    if has_extension(path, "map") {
+        return work.apply(Grid::read(path, goal)?);
+    }
+    if is_problem_file(name) {
+        return Definition::read(path)?.with(goal, work);
+    }
     let name = name.trim().to_lowercase();
-    let (family, size) = name.split_once(':').unwrap_or((&name, ""));
-    match family {
-        "tiles" => tiles::with_size(size, goal, work),
-        "algebra" => work.apply(Algebra::named(size, goal)?),
-        _ => {
+    match name.split_once(':').unwrap_or((&name, "")) {
+        ("tiles", size) => tiles::with_size(size, goal, work),
+        ("algebra", size) => work.apply(Algebra::named(size, goal)?),
+        ("pancake", size) => Definition::pancakes(size.trim().parse().unwrap_or(0))?.with(goal, work),
+        ("cube", "") => Definition::cube().with(goal, work),
+        ("sokoban", "") => {
+            require(goal.is_none(), "goal", "each Sokoban level has its own")?;
+            work.apply(Sokoban::new())
+        }
+        (family @ ("cube" | "sokoban"), _) => Err(Error::setting("problem", format!("`{family}` takes no size"))),
+        _ if path.is_file() => Err(Error::setting(
+            "problem",
+            format!("{} is not a .psvn, .tws or .map file; a file of instances goes after the problem", path.display()),
+        )),
+        (family, _) => {
             let families = PROBLEMS.iter().filter_map(|(name, _)| name.split(':').next());
             Err(Error::setting("problem", unknown("problem", family, families)))
         }

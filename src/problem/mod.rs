@@ -2,20 +2,27 @@
 
 pub mod algebra;
 mod catalogue;
+mod changes;
 mod cost;
+pub mod grid;
 mod instances;
 mod profile;
+pub mod sokoban;
+mod survey;
 pub mod tiles;
+pub mod vector;
 
 use std::hash::Hash;
 use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
-pub use catalogue::{PROBLEMS, WithProblem, with_problem};
+pub use catalogue::{PROBLEMS, WithProblem, is_problem_file, with_problem};
+pub use changes::FactChanges;
 pub use cost::Cost;
 pub use instances::{LineError, read_instances, read_optimal_costs};
 pub use profile::{Feature, Profile, UntunedFormula};
+pub use survey::Survey;
 
 use crate::random::Stream;
 
@@ -88,10 +95,14 @@ pub trait Problem: Send + Sync + Sized + 'static {
 
     /// Lists the facts that stop and start being true on going from one state to another.
     ///
-    /// The default loses every old fact and gains every new one, which is right but slow.
+    /// The default compares all the facts of the two states.
     fn fact_changes(&self, from: &Self::State, to: &Self::State, goal: &Self::Goal, changes: &mut FactChanges) {
-        self.facts(from, goal, |fact| changes.lost.push(fact));
-        self.facts(to, goal, |fact| changes.gained.push(fact));
+        changes.compare(self, from, to, goal);
+    }
+
+    /// Fills in the [`Profile::quantities`] numbers that a network reads beside the facts. Keep them near 1 in size.
+    fn quantities(&self, _state: &Self::State, _goal: &Self::Goal, values: &mut [f64]) {
+        values.fill(0.0);
     }
 
     /// Reads a state, or says what is wrong with the text.
@@ -102,9 +113,14 @@ pub trait Problem: Send + Sync + Sized + 'static {
         Ok(self.goal_at(&self.parse_state(text)?, self.goal()))
     }
 
+    /// Reads one instance. The default is a state, with the problem's own goal.
+    fn parse_instance(&self, text: &str) -> Result<Instance<Self>, String> {
+        Ok(self.instance(self.parse_state(text)?))
+    }
+
     /// Reads a file's instances. The default takes one state a line.
     fn parse_instances(&self, text: &str) -> Result<Vec<Instance<Self>>, LineError> {
-        instances::parse_lines(self, instances::filled_lines(text), |line| self.parse_state(line))
+        instances::parse_rows(instances::filled_lines(text), |_| false, |row| self.parse_instance(row))
     }
 
     /// A state as [`Problem::parse_state`] reads it.
@@ -116,17 +132,31 @@ pub trait Problem: Send + Sync + Sized + 'static {
     /// A move's name.
     fn show_move(&self, name: Self::Move) -> String;
 
+    /// If a state's text is a column and a row of a map: the lengths of each row's runs of open and
+    /// blocked cells, in turn. Pictures draw paths on it.
+    fn backdrop(&self) -> Vec<Vec<u32>> {
+        Vec::new()
+    }
+
     /// The instance of going from `start` to the problem's own goal.
     fn instance(&self, start: Self::State) -> Instance<Self> {
         Instance { start, goal: Arc::clone(self.goal()) }
     }
 
     /// An instance at most `steps` moves from its goal.
+    fn instance_near_goal(&self, steps: usize, stream: &mut Stream) -> Instance<Self> {
+        if !self.profile().goal_varies {
+            return self.instance(self.walk_back(self.goal(), steps, stream));
+        }
+        let goal = self.random_instance(stream).goal;
+        Instance { start: self.walk_back(&goal, steps, stream), goal }
+    }
+
+    /// A state from which `goal` is at most `steps` moves away.
     ///
     /// The default walks away from the goal, turning back only at a dead end. It suits any problem
     /// whose moves can be undone.
-    fn instance_near_goal(&self, steps: usize, stream: &mut Stream) -> Instance<Self> {
-        let goal = self.goal();
+    fn walk_back(&self, goal: &Arc<Self::Goal>, steps: usize, stream: &mut Stream) -> Self::State {
         let mut state = self.goal_state(goal, stream);
         let mut previous = state.clone();
         let mut choices = Vec::new();
@@ -140,7 +170,7 @@ pub trait Problem: Send + Sync + Sized + 'static {
             let next = choices.choose(stream).cloned().unwrap_or(previous);
             previous = std::mem::replace(&mut state, next);
         }
-        self.instance(state)
+        state
     }
 }
 
@@ -155,22 +185,5 @@ pub struct Instance<P: Problem> {
 impl<P: Problem> Clone for Instance<P> {
     fn clone(&self) -> Self {
         Self { start: self.start.clone(), goal: Arc::clone(&self.goal) }
-    }
-}
-
-/// The facts in which two states differ.
-#[derive(Debug, Default)]
-pub struct FactChanges {
-    /// True before, and false after.
-    pub lost: Vec<u32>,
-    /// False before, and true after.
-    pub gained: Vec<u32>,
-}
-
-impl FactChanges {
-    /// Empties both lists.
-    pub fn clear(&mut self) {
-        self.lost.clear();
-        self.gained.clear();
     }
 }

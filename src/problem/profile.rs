@@ -11,6 +11,8 @@ pub struct Profile {
     pub parts: Vec<String>,
     /// How many facts there are, true and false together.
     pub facts: usize,
+    /// How many numbers a network reads beside the facts.
+    pub quantities: usize,
     /// The formula that searches use when given no evaluator.
     pub built_in: String,
     /// A formula that never overestimates, for A*. `0` always qualifies.
@@ -23,6 +25,12 @@ pub struct Profile {
     pub longest_walk: usize,
     /// Whether every move can be undone at the same cost.
     pub is_symmetric: bool,
+    /// Whether each instance has a goal of its own, so that one evaluator must serve them all.
+    pub goal_varies: bool,
+    /// For a problem from a file: a digest of what the file means, whatever its name and layout.
+    pub fingerprint: Option<String>,
+    /// What may be amiss in that file, though it is allowed.
+    pub warnings: Vec<String>,
     /// If the words of a state's text are the cells of a board, with `0` for an empty one: how many make a row.
     pub board_columns: Option<usize>,
 }
@@ -35,12 +43,16 @@ impl Profile {
             features,
             parts: Vec::new(),
             facts,
+            quantities: 0,
             built_in: "0".into(),
             admissible: "0".into(),
             untuned: UntunedFormula { text: "0".into(), parameters: Vec::new() },
             experiment_tree: 500,
             longest_walk: 50,
             is_symmetric: false,
+            goal_varies: false,
+            fingerprint: None,
+            warnings: Vec::new(),
             board_columns: None,
         }
     }

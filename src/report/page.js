@@ -11,12 +11,35 @@ for (const player of document.querySelectorAll(".player")) {
     }
     tiles.get(name).style.translate = `${(cell % columns) * 2.5}em ${Math.floor(cell / columns) * 2.5}em`;
   };
+  const map = player.dataset.map && JSON.parse(player.dataset.map);
+  const canvas = document.createElement("canvas");
+  const trace = (step) => {
+    const pen = canvas.getContext("2d");
+    const width = map[0].reduce((sum, run) => sum + run);
+    const zoom = Math.max(1, Math.floor(720 / Math.max(width, map.length)));
+    [canvas.width, canvas.height] = [width * zoom, map.length * zoom];
+    pen.scale(zoom, zoom);
+    pen.fillStyle = "#888";
+    map.forEach((runs, y) => runs.reduce((x, run, place) => (place % 2 && pen.fillRect(x, y, run, 1), x + run), 0));
+    const points = states.map((state) => state.split(" ").map((number) => Number(number) + 0.5));
+    for (const [colour, path, thickness] of [["#56b4e9", points, 4], ["#0072b2", points.slice(0, step + 1), 4], ["#d55e00", [points[step], points[step].map((at) => at + 0.01)], 14]]) {
+      Object.assign(pen, { strokeStyle: colour, lineWidth: (thickness * Math.max(width, map.length)) / 720, lineCap: "round", lineJoin: "round" });
+      pen.beginPath();
+      path.forEach((point) => pen.lineTo(...point));
+      pen.stroke();
+    }
+    board.replaceChildren(canvas);
+  };
   const show = () => {
     const step = Number(slider.value);
     if (columns) {
       states[step].split(" ").forEach((name, cell) => name !== "0" && place(name, cell));
+    } else if (map) {
+      trace(step);
     } else {
-      board.textContent = states[step];
+      const isLevel = /^[-#@+$*.|]+$/.test(states[step]) && states[step].includes("|");
+      board.textContent = isLevel ? states[step].replaceAll("|", "\n").replaceAll("-", " ") : states[step];
+      board.classList.toggle("level", isLevel);
     }
     caption.textContent = step ? `Move ${step} of ${moves.length}: ${moves[step - 1]}` : `The start; ${moves.length} moves follow`;
   };
@@ -32,7 +55,7 @@ for (const player of document.querySelectorAll(".player")) {
       slider.stepUp();
       show();
       if (slider.value === slider.max) stop();
-    }, columns ? 220 : 900);
+    }, map ? 15 : columns || board.classList.contains("level") ? 220 : 900);
   };
 
   if (columns) {

@@ -68,7 +68,7 @@ pub(super) fn players(pictures: &[(String, Look, &Picture)]) -> Markup {
             h2 { "Paths" }
             div.players {
                 @for (label, _, picture) in pictures {
-                    div.player data-states=(serde_json::json!(picture.states)) data-moves=(serde_json::json!(picture.moves)) data-columns=[picture.columns] {
+                    div.player data-states=(serde_json::json!(picture.states)) data-moves=(serde_json::json!(picture.moves)) data-columns=[picture.columns] data-map=[(!picture.backdrop.is_empty()).then(|| serde_json::json!(picture.backdrop))] {
                         h3 { (label) ": " (picture.outcome) }
                         div.board { (picture.states.first().map_or("", String::as_str)) }
                         p { button { "Play" } input type="range" min="0" max=(picture.moves.len()) value="0" aria-label="Move"; }

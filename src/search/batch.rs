@@ -34,7 +34,9 @@ pub fn search_each<P: Problem, W, T: Send>(
         let tasks = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&task| task < count);
         Ok(tasks.map(|task| (task, work(&mut memory, task))).collect())
     };
-    let workers = rayon::current_num_threads().min(count);
+    // A wide beam has work for every core itself.
+    let is_wide = settings.beam_width().is_some_and(|width| width >= super::beam::WIDE);
+    let workers = if is_wide { 1 } else { rayon::current_num_threads() }.min(count);
     let shares: Vec<Vec<(usize, T)>> = (0..workers).into_par_iter().map(worker).collect::<Result<_>>()?;
     let mut results: Vec<_> = shares.into_iter().flatten().collect();
     results.sort_by_key(|&(task, _)| task);

@@ -23,6 +23,12 @@ impl Rank {
         Self(u128::from(ordered) << 64 | u128::from(!depth.to_bits()) << 32)
     }
 
+    /// A key that sorts by rank, and then by `number`.
+    #[inline(always)]
+    pub fn with_number(self, number: u32) -> u128 {
+        self.0 | u128::from(number)
+    }
+
     pub fn priority(self) -> f64 {
         let ordered = (self.0 >> 64) as u64;
         f64::from_bits(ordered ^ ((!ordered as i64 >> 63) as u64 | 1 << 63))

@@ -1,6 +1,7 @@
-//! Searches. One best-first search is the Graph Traverser, weighted A* and A*.
+//! Searches: a beam, and one best-first search that is the Graph Traverser, weighted A* and A*.
 
 mod batch;
+mod beam;
 mod both_ends;
 mod exact;
 mod frontier;

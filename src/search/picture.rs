@@ -9,6 +9,8 @@ use crate::problem::{Instance, Problem};
 
 /// The most nodes, and the most moves, in a picture.
 const LARGEST: usize = 2000;
+/// A map with more runs of cells than this would swamp the page, and is left out.
+const MOST_RUNS: usize = 150_000;
 
 /// The first tree of a search, and the whole of its path.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -27,6 +29,9 @@ pub struct Picture {
     pub states: Vec<String>,
     /// If a state's words are the cells of a board: how many make a row.
     pub columns: Option<usize>,
+    /// See [`Problem::backdrop`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub backdrop: Vec<Vec<u32>>,
 }
 
 impl Picture {
@@ -39,7 +44,10 @@ impl Picture {
         valuer: &mut dyn Valuer<P>,
         outcome: &Outcome<P>,
     ) -> Result<Self> {
-        let mut traverser = Traverser::new(problem, &SearchSettings::weighted(settings.path_weight));
+        let mut traverser = Traverser::new(
+            problem,
+            &SearchSettings { name: settings.name, ..SearchSettings::weighted(settings.path_weight) },
+        );
         traverser.begin(
             &instance.start,
             &instance.goal,
@@ -47,9 +55,13 @@ impl Picture {
             valuer,
             &mut (),
         )?;
-        let end = match traverser.advance(settings.resign.unwrap_or(u64::MAX), &instance.goal, valuer, &mut ())? {
-            Progress::Found(node) => node,
-            _ => traverser.best().unwrap_or(0),
+        let limit = settings.resign.unwrap_or(u64::MAX);
+        let end = match settings.beam_width() {
+            Some(width) => traverser.sweep(width, limit, &instance.goal, valuer)?.1,
+            None => match traverser.advance(limit, &instance.goal, valuer, &mut ())? {
+                Progress::Found(node) => node,
+                _ => traverser.best().unwrap_or(0),
+            },
         };
         let moves = &outcome.moves[..outcome.moves.len().min(LARGEST)];
         let shortened =
@@ -62,6 +74,9 @@ impl Picture {
             moves: moves.iter().map(|&name| problem.show_move(name)).collect(),
             states: states_along(problem, instance, moves).map(|state| problem.show_state(&state)).collect(),
             columns: problem.profile().board_columns,
+            backdrop: Some(problem.backdrop())
+                .filter(|rows| rows.iter().map(Vec::len).sum::<usize>() <= MOST_RUNS)
+                .unwrap_or_default(),
         })
     }
 }

@@ -81,7 +81,7 @@ impl<'p, P: Problem> Searcher<'p, P> {
         Self { keeps_partials: keep, ..self }
     }
 
-    /// Gives `guide` a say in each search from one end.
+    /// Gives `guide` a say in each best-first search from one end.
     #[must_use]
     pub fn guided_by(self, guide: impl Guide<P> + 'p) -> Self {
         Self { guide: Some(Box::new(guide)), ..self }
@@ -100,7 +100,7 @@ impl<'p, P: Problem> Searcher<'p, P> {
     /// Refuses a valuer that this search cannot use.
     pub fn check_valuer(&self, valuer: &dyn Valuer<P>) -> Result<()> {
         require(
-            valuer.aims_at_any_goal() || !self.settings.both_ends,
+            valuer.aims_at_any_goal() || self.problem.profile().goal_varies || !self.settings.both_ends,
             "both_ends",
             "a network knows only the way to its own goal; use a formula",
         )
@@ -163,6 +163,11 @@ impl<'p, P: Problem> Searcher<'p, P> {
     ) -> Result<Ending> {
         let limit = self.settings.most_developments(cap);
         outcome.start_value = self.traverser.begin(&outcome.state, goal, cap, valuer, &mut ())?;
+        if let Some(width) = self.settings.beam_width() {
+            let (ending, end) = self.traverser.sweep(width, limit, goal, valuer)?;
+            self.end_partial_at(&self.tree().path_to(end), goal, outcome)?;
+            return Ok(ending);
+        }
         let mut has_lost_nodes = self.settings.operators.is_some();
         let mut partials_left = self.settings.most_partials.unwrap_or(u64::MAX) - 1;
         loop {

@@ -19,6 +19,8 @@ const DEFAULT_MEMORY: usize = 1 << 30;
 const DEFAULT_TREEFULS: u64 = 200;
 
 const DEFAULT_PRACTICE: u64 = 500;
+const DEFAULT_WIDTH: usize = 100;
+const WIDEST: usize = 10_000_000;
 
 /// A search's settings. The default is the Graph Traverser.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -30,6 +32,9 @@ pub struct SearchSettings {
     /// W: nodes are ordered by W × cost so far + value. 0 is the Graph Traverser, and 1 is A*.
     #[serde(alias = "path-weight")]
     pub path_weight: f64,
+    /// The nodes in each layer of a beam.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub width: Option<usize>,
     /// The most nodes stored at once.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<usize>,
@@ -75,6 +80,8 @@ pub enum Algorithm {
     /// Develops the most promising node next.
     #[default]
     BestFirst,
+    /// Develops a whole layer, and keeps the most promising of its children as the next.
+    Beam,
 }
 
 /// How far a search commits itself when its tree is full.
@@ -122,6 +129,16 @@ impl SearchSettings {
         Self { path_weight: weight, ..Self::default() }
     }
 
+    /// Beam search with layers of `width` nodes.
+    pub fn beam(width: usize) -> Self {
+        Self { name: Algorithm::Beam, width: Some(width), ..Self::default() }
+    }
+
+    /// The width, if this is a beam.
+    pub fn beam_width(&self) -> Option<usize> {
+        (self.name == Algorithm::Beam).then(|| self.width.unwrap_or(DEFAULT_WIDTH))
+    }
+
     /// The same search with its tree capped at `nodes`.
     #[must_use]
     pub fn capped(self, nodes: usize) -> Self {
@@ -148,6 +165,18 @@ impl SearchSettings {
         )?;
         let is_plain =
             self.commit.is_none() && !(self.prune || self.no_path || self.needs_practice() || self.advice.is_some());
+        let is_beam = self.beam_width().is_some();
+        require(self.width.is_none() || is_beam, "width", "only the search `beam` has a width")?;
+        require(
+            self.width.is_none_or(|width| (1..=WIDEST).contains(&width)),
+            "width",
+            &format!("must be from 1 to {WIDEST}"),
+        )?;
+        require(
+            !is_beam || is_plain && !(self.both_ends || self.inspect),
+            "",
+            "a beam cannot go with commit, prune, no_path, both_ends, inspect, operators, macros or advice",
+        )?;
         require(
             !self.both_ends || is_plain,
             "both_ends",
@@ -171,7 +200,7 @@ impl SearchSettings {
 
     /// Whether the search promises a shortest path when its evaluator never overestimates.
     pub fn is_a_star(&self) -> bool {
-        self.path_weight >= 1.0
+        self.path_weight >= 1.0 && self.name == Algorithm::BestFirst
     }
 
     /// The cap on the tree: the one that was set, or else 20 million nodes or what fits in 1 GiB.

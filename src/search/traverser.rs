@@ -38,11 +38,13 @@ impl Watcher for () {}
 
 /// Grows one search tree. It can be used again and again, and then allocates nothing.
 pub struct Traverser<'p, P: Problem> {
-    problem: &'p P,
+    pub(super) problem: &'p P,
     pub(super) weight: f64,
     /// Whether a cheaper path to a developed node makes it undeveloped again.
     reopens: bool,
-    cap: usize,
+    pub(super) cap: usize,
+    /// Whether the tree has each node's cost.
+    keeps_costs: bool,
     /// Left out, a node is developed by each of its moves.
     pub(super) operators: Option<Operators<P>>,
     /// Whether the move back to a node's parent is left out.
@@ -63,6 +65,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
             weight: settings.path_weight,
             reopens: settings.is_a_star(),
             cap: 0,
+            keeps_costs: settings.path_weight > 0.0 || settings.beam_width().is_some(),
             operators: None,
             never_undoes: false,
             tree: Tree::new(!settings.no_path),
@@ -93,7 +96,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
         self.tree.clear();
         self.frontier.clear();
         self.tree.reserve(1)?;
-        let cost = (self.weight > 0.0).then(P::Cost::default);
+        let cost = self.keeps_costs.then(P::Cost::default);
         self.tree.add(self.tree.place_of(hash_of(start), start), start.clone(), 0, cost);
         self.effort = Effort { tree_size: 1, ..Effort::default() };
         let value = usable_value(self.problem, start, goal, valuer.value(self.problem, start, goal))?;
@@ -206,7 +209,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
             match place.node {
                 // A sibling has no place in the frontier yet, and takes the cheaper of two moves.
                 Some(old) if old >= first => {
-                    self.tree.lower_cost(old, cost);
+                    self.tree.take_cheaper_way(old, node, cost);
                     watcher.arc(old, step.into());
                 }
                 Some(old) if !self.is_better(cost, old) => watcher.arc(old, step.into()),

@@ -80,8 +80,9 @@ impl<P: Problem> Tree<P> {
         self.index.find(hash, |node| self.state(node) == state)
     }
 
+    /// The cost of the path to `node`. It is 0 in a search that is not ordered by cost.
     #[inline(always)]
-    pub(super) fn cost(&self, node: NodeId) -> P::Cost {
+    pub fn cost(&self, node: NodeId) -> P::Cost {
         self.costs.get(node as usize).copied().unwrap_or_default()
     }
 
@@ -90,9 +91,11 @@ impl<P: Problem> Tree<P> {
         &self.states[first as usize..]
     }
 
-    pub(super) fn lower_cost(&mut self, node: NodeId, cost: P::Cost) {
+    /// Hangs a node that has no children from `parent`, if that makes its `cost` lower.
+    pub(super) fn take_cheaper_way(&mut self, node: NodeId, parent: NodeId, cost: P::Cost) {
         if let Some(old) = self.costs.get_mut(node as usize).filter(|old| cost < **old) {
             *old = cost;
+            self.parents.get_mut(node as usize).into_iter().for_each(|old| *old = parent);
         }
     }
 

@@ -191,6 +191,7 @@ impl Formula {
     pub(super) fn valuer(&self) -> FormulaValuer<'_> {
         let program = &self.compiled.program;
         FormulaValuer {
+            formula: self,
             machine: self.machine(),
             numbers: vec![0.0; program.whole_features.len()],
             codes: vec![0; program.part_features.len() * program.parts],
@@ -248,6 +249,7 @@ impl Machine<'_> {
 }
 
 pub(super) struct FormulaValuer<'f> {
+    formula: &'f Formula,
     machine: Machine<'f>,
     numbers: Vec<f64>,
     codes: Vec<u32>,
@@ -255,6 +257,10 @@ pub(super) struct FormulaValuer<'f> {
 }
 
 impl<P: Problem> Valuer<P> for FormulaValuer<'_> {
+    fn twin(&self) -> Option<Box<dyn Valuer<P> + Send + '_>> {
+        Some(Box::new(self.formula.valuer()))
+    }
+
     #[inline]
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64 {
         if let Some(feature) = self.lone_feature {

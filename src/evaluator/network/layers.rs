@@ -102,6 +102,19 @@ impl Network {
         &self.first[self.first.len() - self.columns..]
     }
 
+    /// Adds the quantities' share to the first layer's sums.
+    #[inline(always)]
+    pub(super) fn add_quantities<S: Simd>(&self, simd: S, quantities: &[f64], sums: &mut [Block]) {
+        let rows = &self.first[self.first.len() - (quantities.len() + 1) * self.columns..];
+        for (column, sum) in sums.iter_mut().enumerate() {
+            let mut total = *sum;
+            for (&quantity, row) in quantities.iter().zip(rows.chunks_exact(self.columns)) {
+                total = total.plus_scaled(simd, quantity as f32, &row[column]);
+            }
+            *sum = total;
+        }
+    }
+
     /// The first layer's sums: those of `before`, with some facts lost and others gained.
     #[inline(always)]
     pub(super) fn sum_facts<S: Simd>(

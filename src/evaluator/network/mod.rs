@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::Result;
 use crate::error::require;
-use crate::problem::{Problem, Profile};
+use crate::problem::{Problem, Profile, Survey};
 use crate::random::Stream;
 use block::{Block, LANES};
 use layers::{Upper, UpperMut};
@@ -42,7 +42,8 @@ impl Default for NetworkShape {
 pub struct Network {
     /// The blocks across the first layer.
     columns: usize,
-    /// A row for each fact, then one of biases.
+    quantities: usize,
+    /// A row for each fact and each quantity, then one of biases.
     first: Vec<Block>,
     /// See [`Upper`].
     upper: Vec<Block>,
@@ -53,13 +54,15 @@ impl Network {
         let width = shape.width;
         let fits = (LANES..=WIDEST).contains(&width) && width.is_multiple_of(LANES);
         require(fits, "width", &format!("must be a multiple of {LANES}, from {LANES} to {WIDEST}"))?;
-        require(profile.facts > 0, "", &format!("{} has no facts for a network to read", profile.name))?;
+        let inputs = profile.facts.saturating_add(profile.quantities);
+        require(inputs > 0, "", &format!("{} has no facts for a network to read", profile.name))?;
         let limit = format!("with {} facts, the first layer would pass {MOST_WEIGHTS} weights", profile.facts);
-        require(profile.facts.saturating_mul(width) <= MOST_WEIGHTS, "width", &limit)?;
+        require(inputs.saturating_mul(width) <= MOST_WEIGHTS, "width", &limit)?;
         let columns = width / LANES;
         Ok(Self {
             columns,
-            first: vec![Block::ZERO; (profile.facts + 1) * columns],
+            quantities: profile.quantities,
+            first: vec![Block::ZERO; (inputs + 1) * columns],
             upper: vec![Block::ZERO; Upper::blocks(columns)],
         })
     }
@@ -78,6 +81,14 @@ impl Network {
         scatter(upper.skip, 0.02);
         upper.finish.0[layers::UNIT] = 4.0;
         Ok(network)
+    }
+
+    /// The same new network, with its output scaled to the distances that `survey` shows.
+    #[must_use]
+    pub fn suited_to(mut self, survey: &Survey) -> Self {
+        let unit = survey.step_cost * (survey.depth as f64 / crate::knob("UD", 16.0)).max(1.0);
+        UpperMut::of(&mut self.upper, self.columns).finish.0[layers::UNIT] = unit as f32;
+        self
     }
 
     pub(super) fn from_weights(shape: NetworkShape, profile: &Profile, weights: &[f32]) -> Result<Self> {

@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Network;
 use super::block::{Block, LANES, positive_units};
 use super::layers::{BIAS, UNIT, UpperMut};
-use crate::evaluator::Inputs;
+use crate::evaluator::{Inputs, Row};
 
 /// The samples in a slice.
 const SLICE: usize = 128;
@@ -166,7 +166,11 @@ impl WithSimd for Backward<'_> {
         *error = 0.0;
         let (upper, gradient) = (network.upper(), UpperMut::of(upper_gradient, network.columns));
         for (sample, &row) in batch.rows.iter().enumerate() {
-            network.sum_facts(simd, network.biases(), &[], batch.inputs.row(row as usize).codes, sums);
+            let Row { numbers, codes } = batch.inputs.row(row as usize);
+            network.sum_facts(simd, network.biases(), &[], codes, sums);
+            if !numbers.is_empty() {
+                network.add_quantities(simd, numbers, sums);
+            }
             let pass = upper.forward(simd, sums, room);
             let miss = pass.value - batch.labels[row as usize] as f32;
             *error += f64::from(miss.abs());
@@ -222,7 +226,11 @@ impl WithSimd for Update<'_> {
             };
             let biases = gradient.len() - 1;
             for (&slope, &row) in slice.slopes[column * SLICE..].iter().zip(rows) {
-                for &fact in self.batch.inputs.row(row as usize).codes {
+                let Row { numbers, codes } = self.batch.inputs.row(row as usize);
+                for (total, &quantity) in gradient[biases - numbers.len()..].iter_mut().zip(numbers) {
+                    *total = total.plus_scaled(simd, quantity as f32, &slope);
+                }
+                for &fact in codes {
                     gradient[fact as usize] = gradient[fact as usize].plus(simd, &slope);
                 }
                 gradient[biases] = gradient[biases].plus(simd, &slope);

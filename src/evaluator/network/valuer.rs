@@ -19,6 +19,8 @@ pub(in crate::evaluator) struct NetworkValuer<'n, P: Problem> {
     recent_sums: Vec<Block>,
     updates: u32,
     changes: FactChanges,
+    quantities: Vec<f64>,
+    whole_sums: Vec<Block>,
     room: Vec<u16>,
     lone_value: Vec<f64>,
 }
@@ -33,6 +35,8 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
             recent_sums: Vec::new(),
             updates: 0,
             changes: FactChanges::default(),
+            quantities: vec![0.0; network.quantities],
+            whole_sums: vec![Block::ZERO; network.columns],
             room: network.room(),
             lone_value: Vec::new(),
         }
@@ -42,6 +46,10 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
 impl<P: Problem> Valuer<P> for NetworkValuer<'_, P> {
     fn aims_at_any_goal(&self) -> bool {
         false
+    }
+
+    fn twin(&self) -> Option<Box<dyn Valuer<P> + Send + '_>> {
+        Some(Box::new(Self::new(self.network, self.arch)))
     }
 
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64 {
@@ -81,7 +89,18 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { valuer, problem, parent, children, goal, values } = self;
-        let NetworkValuer { network, parent_sums, recent, recent_sums, updates, changes, room, .. } = valuer;
+        let NetworkValuer {
+            network,
+            parent_sums,
+            recent,
+            recent_sums,
+            updates,
+            changes,
+            quantities,
+            whole_sums,
+            room,
+            ..
+        } = valuer;
         let columns = network.columns;
         match recent.iter().position(|state| state == parent).filter(|_| *updates < MOST_UPDATES) {
             Some(place) => {
@@ -100,12 +119,20 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
             recent_sums.resize(children.len() * columns, Block::ZERO);
         }
         let upper = network.upper();
+        changes.clear();
         for (child, sums) in children.iter().zip(recent_sums.chunks_exact_mut(columns)) {
-            changes.clear();
+            changes.clear_for_sibling();
             if child != parent {
                 problem.fact_changes(parent, child, goal, changes);
             }
             network.sum_facts(simd, parent_sums, &changes.lost, &changes.gained, sums);
+            let mut sums = &*sums;
+            if !quantities.is_empty() {
+                problem.quantities(child, goal, quantities);
+                whole_sums.copy_from_slice(sums);
+                network.add_quantities(simd, quantities, whole_sums);
+                sums = whole_sums;
+            }
             values.push(upper.forward(simd, sums, room).value.into());
         }
     }

@@ -5,7 +5,9 @@ use crate::evaluator::{Evaluator, Valuer};
 use crate::learn::fit::Backup;
 use crate::learn::{Harvest, Labelling, Record};
 use crate::problem::{Instance, Problem};
-use crate::search::{Effort, Ending, NodeId, Progress, SearchSettings, Searcher, Traverser, states_along};
+use crate::search::{
+    Effort, Ending, NodeId, Progress, SearchSettings, Searcher, Traverser, Tree, Watcher, states_along,
+};
 use crate::{Error, Result};
 
 /// One thread's working memory.
@@ -18,6 +20,8 @@ pub(super) struct Labeller<'a, P: Problem> {
     searcher: Searcher<'a, P>,
     traverser: Traverser<'a, P>,
     backup: Backup,
+    /// The most nodes in a tree of exact costs.
+    cap: usize,
 }
 
 impl<'a, P: Problem> Labeller<'a, P> {
@@ -36,6 +40,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
             searcher: Searcher::new(arena.problem, search)?,
             traverser: Traverser::new(arena.problem, search),
             backup: Backup::default(),
+            cap: search.tree.unwrap_or(usize::MAX),
         })
     }
 
@@ -44,6 +49,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
         let mut harvest = Harvest::default();
         let end = match *self.labelling {
             Labelling::Depths { samples } => self.depths(instance, samples, &mut harvest)?,
+            Labelling::Distances { samples } => Some(self.distances(instance, samples, &mut harvest)?),
             Labelling::Paths { is_exact, with_siblings } => {
                 self.path(instance, is_exact, with_siblings, &mut harvest)?
             }
@@ -71,10 +77,11 @@ impl<'a, P: Problem> Labeller<'a, P> {
                 }
                 end => end?,
             };
-            if ending != Ending::Resigned || self.arena.is_held_out(&state) {
+            if ending != Ending::Resigned || self.arena.is_held_out(&state, &instance.goal) {
                 break;
             }
         }
+        harvest.start_labels.extend(harvest.labels.first());
         Ok(Some(state))
     }
 
@@ -111,25 +118,80 @@ impl<'a, P: Problem> Labeller<'a, P> {
         Ok(outcome.map(|outcome| outcome.state))
     }
 
-    /// Labels each node with its depth, and reads it with the root as the goal.
+    /// Labels nodes of the search's own tree with the costs of the ways that it found to them.
     fn depths(&mut self, instance: &Instance<P>, samples: usize, harvest: &mut Harvest) -> Result<Option<P::State>> {
         let (record, outcome) =
             self.arena.attempt(&mut self.searcher, instance, &mut *self.valuer, &mut *self.yardstick)?;
         if record.failure.is_none() && record.effort.developed > 0 {
             let (problem, tree) = (self.arena.problem, self.searcher.tree());
-            let root = problem.goal_at(tree.state(0), &instance.goal);
-            let mut depths = vec![0.0; tree.size()];
-            for node in 1..tree.size() {
-                depths[node] = depths[tree.parent(node as NodeId) as usize] + 1.0;
+            let mut costs = vec![0.0; tree.size()];
+            // The children of one node stand together, so their moves are found again in one go.
+            let nodes: Vec<NodeId> = (1..tree.size() as NodeId).collect();
+            for siblings in nodes.chunk_by(|&a, &b| tree.parent(a) == tree.parent(b)) {
+                let parent = tree.parent(siblings[0]);
+                siblings.iter().for_each(|&node| costs[node as usize] = f64::INFINITY);
+                problem.successors(tree.state(parent), &instance.goal, |_, child, step| {
+                    if let Some(&node) = siblings.iter().find(|&&node| *tree.state(node) == child) {
+                        costs[node as usize] = costs[node as usize].min(costs[parent as usize] + step.into());
+                    }
+                });
             }
-            for node in (1..tree.size()).step_by(tree.size().div_ceil(samples)) {
-                self.evaluator.read(problem, tree.state(node as NodeId), &root, &mut harvest.inputs);
-                harvest.labels.push(depths[node]);
-            }
-            harvest.end_group();
+            let chosen = nodes.iter().step_by(tree.size().div_ceil(samples));
+            self.add_from_root(tree, chosen.map(|&node| (node, costs[node as usize])), &instance.goal, harvest);
         }
         harvest.records.push(record);
         Ok(outcome.map(|outcome| outcome.state))
+    }
+
+    /// Labels nodes that A* develops with their exact costs, and returns where it ended.
+    fn distances(&mut self, instance: &Instance<P>, samples: usize, harvest: &mut Harvest) -> Result<P::State> {
+        let Self { traverser, yardstick, cap, .. } = self;
+        let mut developed = Developed(Vec::new());
+        traverser.begin(&instance.start, &instance.goal, *cap, &mut **yardstick, &mut developed)?;
+        let progress = traverser.advance(*cap as u64, &instance.goal, &mut **yardstick, &mut developed)?;
+        let (ending, end) = ending_of(progress, traverser);
+        let (tree, nodes) = (self.traverser.tree(), developed.0.get(1..).unwrap_or_default());
+        // Most nodes are far from the root, and a search needs the most precision near its goal.
+        let count = samples.min(nodes.len());
+        let mut places: Vec<usize> = (0..count)
+            .map(|sample| (((sample as f64 + 0.5) / count as f64).powi(2) * nodes.len() as f64) as usize)
+            .collect();
+        places.dedup();
+        self.add_from_root(
+            tree,
+            places.iter().map(|&place| (nodes[place], tree.cost(nodes[place]).into())),
+            &instance.goal,
+            harvest,
+        );
+        let effort = Effort { path_length: tree.depth(end), cost: tree.cost(end).into(), ..self.traverser.effort() };
+        harvest.records.push(Record::new(ending, effort));
+        Ok(tree.state(end).clone())
+    }
+
+    /// Adds a group of samples, each the way between the root and a node, with its cost.
+    fn add_from_root(
+        &self,
+        tree: &Tree<P>,
+        nodes: impl Iterator<Item = (NodeId, f64)>,
+        beside: &P::Goal,
+        harvest: &mut Harvest,
+    ) {
+        let problem = self.arena.problem;
+        // Where the way back costs the same, one goal serves them all.
+        let root = problem.profile().is_symmetric.then(|| problem.goal_at(tree.state(0), beside));
+        for (node, cost) in nodes {
+            match &root {
+                Some(root) => self.evaluator.read(problem, tree.state(node), root, &mut harvest.inputs),
+                None => self.evaluator.read(
+                    problem,
+                    tree.state(0),
+                    &problem.goal_at(tree.state(node), beside),
+                    &mut harvest.inputs,
+                ),
+            }
+            harvest.labels.push(cost);
+        }
+        harvest.end_group();
     }
 
     /// Labels each developed node of one small tree, and returns how and where it ended.
@@ -143,11 +205,8 @@ impl<'a, P: Problem> Labeller<'a, P> {
         let Self { traverser, backup, valuer, .. } = self;
         backup.clear();
         let start_value = traverser.begin(start, goal, usize::MAX, &mut **valuer, backup)?;
-        let (ending, end) = match traverser.advance(developments, goal, &mut **valuer, backup)? {
-            Progress::Found(node) => (Ending::Solved, node),
-            Progress::Exhausted => (Ending::Unreachable, 0),
-            _ => (Ending::Resigned, traverser.best().unwrap_or(0)),
-        };
+        let progress = traverser.advance(developments, goal, &mut **valuer, backup)?;
+        let (ending, end) = ending_of(progress, traverser);
         let tree = traverser.tree();
         for (node, label) in backup.labels() {
             self.evaluator.read(self.arena.problem, tree.state(node), goal, &mut harvest.inputs);
@@ -157,5 +216,22 @@ impl<'a, P: Problem> Labeller<'a, P> {
         let effort = Effort { path_length: tree.depth(end), cost: backup.cost_to(end), ..traverser.effort() };
         harvest.records.push(Record { start_value, ..Record::new(ending, effort) });
         Ok((ending, tree.state(end).clone()))
+    }
+}
+
+fn ending_of<P: Problem>(progress: Progress, traverser: &mut Traverser<P>) -> (Ending, NodeId) {
+    match progress {
+        Progress::Found(node) => (Ending::Solved, node),
+        Progress::Exhausted => (Ending::Unreachable, 0),
+        _ => (Ending::Resigned, traverser.best().unwrap_or(0)),
+    }
+}
+
+/// The nodes, in the order of their developments.
+struct Developed(Vec<NodeId>);
+
+impl Watcher for Developed {
+    fn develop(&mut self, node: NodeId) {
+        self.0.push(node);
     }
 }

@@ -1,8 +1,8 @@
 //! The arena of a [`Problem`].
 
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
-use foldhash::HashSet;
+use foldhash::HashMap;
 
 use super::estimates::{Estimate, Landmarks};
 use super::sequence::SequenceWorkout;
@@ -46,7 +46,8 @@ pub struct ProblemArena<'p, P: Problem> {
     pub(super) search: SearchSettings,
     tests: Vec<TestSet<P>>,
     sequence: Option<Sequence>,
-    held_out: HashSet<P::State>,
+    /// The tests' starts, each with its goals.
+    held_out: HashMap<P::State, Vec<Arc<P::Goal>>>,
     /// If there are any, training starts are drawn from these.
     pub(super) training: Vec<Instance<P>>,
     /// The problem's admissible formula, by which progress is measured.
@@ -60,12 +61,15 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
         Searcher::new(problem, &search).map_err(|error| error.within("search"))?;
         // Practice belongs to a finished evaluator. Each trial would need its own.
         let search = SearchSettings { operators: None, macros: 0, ..search };
-        let held_out = tests.iter().flat_map(|test| &test.instances).map(|instance| instance.start.clone());
+        let mut held_out = HashMap::<_, Vec<_>>::default();
+        for Instance { start, goal } in tests.iter().flat_map(|test| &test.instances).cloned() {
+            held_out.entry(start).or_default().push(goal);
+        }
         Ok(Self {
             problem,
             purpose: Purpose::of(problem),
             search,
-            held_out: held_out.collect(),
+            held_out,
             tests,
             sequence: None,
             training: Vec::new(),
@@ -76,7 +80,7 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
 
     /// Draws the training starts from `instances`, less any that are in a test.
     pub fn train_on(mut self, mut instances: Vec<Instance<P>>) -> Result<Self> {
-        instances.retain(|instance| !self.is_held_out(&instance.start));
+        instances.retain(|instance| !self.is_held_out(&instance.start, &instance.goal));
         if instances.is_empty() {
             return Err(Error::input("every training instance is also a test instance"));
         }
@@ -96,13 +100,17 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
         Ok(())
     }
 
-    pub(super) fn is_held_out(&self, state: &P::State) -> bool {
-        self.held_out.contains(state)
+    pub(super) fn is_held_out(&self, state: &P::State, goal: &P::Goal) -> bool {
+        let is_the_same = |other: &Arc<P::Goal>| {
+            !self.problem.profile().goal_varies || self.problem.show_goal(other) == self.problem.show_goal(goal)
+        };
+        self.held_out.get(state).is_some_and(|goals| goals.iter().any(is_the_same))
     }
 
     /// An instance from `draw` that is in no test, if the space has one.
     pub(super) fn unseen(&self, stream: &mut Stream, draw: impl Fn(&mut Stream) -> Instance<P>) -> Instance<P> {
-        let unseen = (0..REDRAWS).map(|_| draw(stream)).find(|instance| !self.is_held_out(&instance.start));
+        let unseen =
+            (0..REDRAWS).map(|_| draw(stream)).find(|instance| !self.is_held_out(&instance.start, &instance.goal));
         unseen.unwrap_or_else(|| draw(stream))
     }
 

@@ -58,7 +58,8 @@ pub(super) struct SequenceWorkout<'a, P: Problem> {
 impl<'a, P: Problem> SequenceWorkout<'a, P> {
     pub fn new(arena: &'a ProblemArena<'a, P>, learn_on: usize, positions: Vec<Instance<P>>) -> Self {
         let mut whole = arena.search.clone();
-        whole.commit = whole.commit.or((!whole.prune && !whole.both_ends).then_some(Commit::All));
+        whole.commit =
+            whole.commit.or((!whole.prune && !whole.both_ends && whole.beam_width().is_none()).then_some(Commit::All));
         let turn = Turn { is_learning: false, record: Record::new(Ending::Resigned, Effort::default()) };
         let partial = SearchSettings { most_partials: Some(1), ..arena.search.clone() };
         Self {

@@ -25,10 +25,15 @@ impl<P: Problem> ProblemWorkout<'_, P> {
         let problem = self.arena.problem;
         let stream = &mut self.streams.stream("start", index);
         if walks > 0.0 && stream.random_bool(walks) {
-            let longest = problem.profile().longest_walk.max(1);
-            return self
-                .arena
-                .unseen(stream, |stream| problem.instance_near_goal(stream.random_range(1..=longest), stream));
+            return self.arena.unseen(stream, |stream| {
+                let steps = stream.random_range(1..=problem.profile().longest_walk.max(1));
+                match self.arena.training.choose(stream) {
+                    Some(Instance { goal, .. }) => {
+                        Instance { start: problem.walk_back(goal, steps, stream), goal: goal.clone() }
+                    }
+                    None => problem.instance_near_goal(steps, stream),
+                }
+            });
         }
         let listed = self.arena.training.choose(stream).cloned();
         listed.unwrap_or_else(|| self.arena.unseen(stream, |stream| problem.random_instance(stream)))

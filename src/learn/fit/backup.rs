@@ -48,7 +48,7 @@ impl Backup {
     }
 
     /// Each developed node's cheapest way, over all arcs seen, to an undeveloped node's value.
-    /// A node with no way out is a dead end, and is left out.
+    /// A node with no way out is a dead end, and its label is infinite.
     pub fn labels(&mut self) -> impl Iterator<Item = (NodeId, f64)> {
         let Self { values, developed, arcs, .. } = self;
         developed.iter().for_each(|&node| values[node as usize] = f64::INFINITY);
@@ -61,6 +61,6 @@ impl Backup {
                 values[from as usize] = if through < known { through } else { known };
             }
         }
-        developed.iter().map(|&node| (node, values[node as usize])).filter(|(_, label)| label.is_finite())
+        developed.iter().map(|&node| (node, values[node as usize]))
     }
 }

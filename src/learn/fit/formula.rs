@@ -12,6 +12,7 @@ use crate::evaluator::{Evaluator, Formula, Machine, Slot, Units};
 use crate::learn::{Adjustment, Learner, Meter};
 use crate::optimise::descent::minimise;
 use crate::optimise::regression::{Moments, Penalty, regress};
+use crate::problem::Survey;
 use crate::random::Stream;
 
 pub(super) struct FormulaFit {
@@ -27,8 +28,8 @@ pub(super) struct FormulaFit {
 }
 
 impl FormulaFit {
-    pub fn new(start: &Formula, labelling: Labelling, fitting: Fitting) -> Self {
-        let reaper = Reaper::new(labelling, fitting.pool as u64 / 2);
+    pub fn new(start: &Formula, labelling: Labelling, fitting: Fitting, survey: Survey) -> Self {
+        let reaper = Reaper::new(labelling, fitting.pool as u64 / 2, survey);
         Self {
             start: start.clone(),
             current: start.clone(),

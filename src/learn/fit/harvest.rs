@@ -9,9 +9,14 @@ use crate::search::SearchSettings;
 /// Where a fitter's labels come from.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Labelling {
-    /// Each node's depth in the tree of a search for merit, with the root as its goal.
+    /// The cost of the way to each node in the tree of a search for merit.
     Depths {
         /// A tree with more nodes than this is thinned.
+        samples: usize,
+    },
+    /// The exact cost of the way to each node that A* develops with the problem's admissible formula.
+    Distances {
+        /// The most from one tree.
         samples: usize,
     },
     /// The cost that remains, at each state of a solved path.
@@ -37,13 +42,14 @@ pub enum Labelling {
 impl Labelling {
     /// The search that grows the trees, given the experiment's own.
     pub(in crate::learn) fn search(&self, usual: &SearchSettings) -> SearchSettings {
+        // An untuned formula, or A*, needs more room than usual to reach the goal at all.
+        let roomy = usual.tree.unwrap_or(500).saturating_mul(40).min(2_000_000).max(usual.tree.unwrap_or(0));
         match *self {
             Self::Depths { .. } => {
                 SearchSettings { tree: usual.tree, resign: usual.resign, ..SearchSettings::weighted(usual.path_weight) }
             }
-            // An untuned formula, or A*, needs more room than usual to reach the goal at all.
-            Self::Paths { is_exact, .. } => SearchSettings::weighted(if is_exact { 1.0 } else { usual.path_weight })
-                .capped(usual.tree.unwrap_or(500).saturating_mul(40).min(2_000_000).max(usual.tree.unwrap_or(0))),
+            Self::Paths { is_exact: false, .. } => SearchSettings::weighted(usual.path_weight).capped(roomy),
+            Self::Paths { .. } | Self::Distances { .. } => SearchSettings::weighted(1.0).capped(roomy),
             // This cap is only a guess at the memory needed. The trees are limited by developments.
             Self::BackedUp { developments, path_weight, .. } => {
                 SearchSettings::weighted(path_weight).capped(8 * developments as usize)
@@ -56,7 +62,7 @@ impl Labelling {
             Self::BackedUp { walks, .. } => walks,
             // Random starts may all be beyond A*.
             Self::Paths { is_exact: true, .. } => 0.5,
-            Self::Depths { .. } | Self::Paths { .. } => 0.0,
+            Self::Depths { .. } | Self::Distances { .. } | Self::Paths { .. } => 0.0,
         }
     }
 
@@ -65,7 +71,7 @@ impl Labelling {
         match *self {
             Self::BackedUp { developments, chain, .. } => developments * chain,
             Self::Depths { .. } => longest_search,
-            Self::Paths { .. } => 40 * longest_search,
+            Self::Paths { .. } | Self::Distances { .. } => 40 * longest_search,
         }
     }
 }
@@ -75,10 +81,12 @@ impl Labelling {
 pub struct Harvest {
     /// What the evaluator reads from each sample.
     pub inputs: Inputs,
-    /// What it should say of each.
+    /// What it should say of each. A dead end's label is infinite, until the fitter caps it.
     pub labels: Vec<f64>,
     /// The searches.
     pub records: Vec<Record>,
+    /// The labels of the chains' starts, from which a path is known to exist.
+    pub(in crate::learn) start_labels: Vec<f64>,
     /// Where each group of samples ends. A group is from one tree.
     group_ends: Vec<usize>,
 }
@@ -102,5 +110,18 @@ impl Harvest {
         self.group_ends.extend(other.group_ends.iter().map(|end| end + self.labels.len()));
         self.inputs.append(&other.inputs);
         self.labels.extend_from_slice(&other.labels);
+        self.start_labels.extend_from_slice(&other.start_labels);
+    }
+
+    /// Gives dead ends a label that is well above those of the starts, but finite. With `caps_all`
+    /// no label is higher: in a dead end too large to exhaust, backed-up values rise without end.
+    pub(super) fn cap_dead_ends(&mut self, step_cost: f64, caps_all: bool) {
+        let finite = || self.start_labels.iter().filter(|label| label.is_finite());
+        let ceiling =
+            crate::knob("CEIL", 3.0) * finite().sum::<f64>() / finite().count().max(1) as f64 + 8.0 * step_cost;
+        self.labels
+            .iter_mut()
+            .filter(|label| caps_all || label.is_infinite())
+            .for_each(|label| *label = label.min(ceiling));
     }
 }

@@ -9,11 +9,12 @@ mod settings;
 
 pub(super) use backup::Backup;
 pub use harvest::{Harvest, Labelling};
-pub(super) use settings::{read_depth_fit, read_lookahead, read_path_fit, shared_depth_fit};
+pub(super) use settings::{read_depth_fit, read_distance_fit, read_lookahead, read_path_fit, shared_depth_fit};
 
 use super::Meter;
 use crate::Result;
 use crate::evaluator::Evaluator;
+use crate::problem::Survey;
 
 const FEWEST_FROM_A_TREE: usize = 8;
 
@@ -22,13 +23,14 @@ struct Reaper {
     labelling: Labelling,
     /// About the most samples in one step.
     largest_step: u64,
+    survey: Survey,
     starts: u64,
     spent: u64,
 }
 
 impl Reaper {
-    fn new(labelling: Labelling, largest_step: u64) -> Self {
-        Self { labelling, largest_step, starts: 0, spent: 0 }
+    fn new(labelling: Labelling, largest_step: u64, survey: Survey) -> Self {
+        Self { labelling, largest_step, survey, starts: 0, spent: 0 }
     }
 
     /// Samples worth about `share` of all the developments that it has spent so far.
@@ -44,10 +46,12 @@ impl Reaper {
                 let count = count.min(most.div_ceil(FEWEST_FROM_A_TREE));
                 (count, Labelling::Depths { samples: (most / count).clamp(1, samples) })
             }
+            Labelling::Distances { samples } => (count.min(most / samples.min(usual as usize)).max(1), self.labelling),
             other => (count.min((most as f64 / usual) as usize).max(1), other),
         };
         let before = meter.spent();
-        let harvest = meter.harvest(evaluator, &labelling, count)?;
+        let mut harvest = meter.harvest(evaluator, &labelling, count)?;
+        harvest.cap_dead_ends(self.survey.step_cost, self.survey.has_one_way_moves);
         self.starts += count as u64;
         self.spent += meter.spent() - before;
         Ok(harvest)

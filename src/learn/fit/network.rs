@@ -2,8 +2,7 @@
 
 use rand::seq::SliceRandom;
 
-use super::settings::Lookahead;
-use super::{Labelling, Reaper};
+use super::Reaper;
 use crate::Result;
 use crate::evaluator::network::Trainer;
 use crate::evaluator::{Evaluator, Network};
@@ -19,14 +18,8 @@ pub(super) struct NetworkFit {
 }
 
 impl NetworkFit {
-    pub fn new(network: &Network, labelling: Labelling, settings: &Lookahead) -> Self {
-        Self {
-            trainer: Trainer::new(network.clone()),
-            current: network.clone().into(),
-            reaper: Reaper::new(labelling, settings.pool as u64),
-            batch: settings.batch,
-            rate: settings.rate,
-        }
+    pub fn new(network: &Network, reaper: Reaper, batch: usize, rate: f64) -> Self {
+        Self { trainer: Trainer::new(network.clone()), current: network.clone().into(), reaper, batch, rate }
     }
 }
 

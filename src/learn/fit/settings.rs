@@ -5,17 +5,17 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use super::Labelling;
 use super::formula::FormulaFit;
 use super::loss::Loss;
 use super::network::NetworkFit;
+use super::{Labelling, Reaper};
 use crate::Result;
 use crate::document::{decode, encode};
 use crate::error::require;
-use crate::evaluator::{Evaluator, Formula};
+use crate::evaluator::{Evaluator, Formula, Purpose};
 use crate::learn::tune::learnable_formula;
 use crate::learn::{Learner, Method};
-use crate::problem::Profile;
+use crate::problem::Survey;
 
 /// How a formula is fitted to its samples.
 #[derive(Clone, Copy, Debug)]
@@ -29,10 +29,32 @@ pub(super) struct Fitting {
 }
 
 impl Fitting {
-    fn learner(self, start: &Evaluator, profile: &Profile, labelling: Labelling) -> Result<Option<Box<dyn Learner>>> {
+    fn learner(self, start: &Evaluator, purpose: &Purpose, labelling: Labelling) -> Result<Option<Box<dyn Learner>>> {
         require(self.penalty.is_none_or(|penalty| (0.0..1e9).contains(&penalty)), "penalty", "must be 0 or more")?;
         require(self.pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
-        Ok(learnable_formula(start, profile)?.map(|formula| Box::new(FormulaFit::new(formula, labelling, self)) as _))
+        // Only backed-up values can be those of dead ends.
+        let survey = if let Labelling::BackedUp { .. } = labelling { *purpose.survey() } else { Survey::default() };
+        Ok(learnable_formula(start, purpose)?
+            .map(|formula| Box::new(FormulaFit::new(formula, labelling, self, survey)) as _))
+    }
+
+    /// [`learner`](Self::learner) for a formula, or else one that trains a network in batches of at most `batch`.
+    fn any_learner(
+        self,
+        start: &Evaluator,
+        purpose: &Purpose,
+        labelling: Labelling,
+        batch: usize,
+        rate: f64,
+    ) -> Result<Option<Box<dyn Learner>>> {
+        require((1..=65_536).contains(&batch), "batch", "must be from 1 to 65,536")?;
+        require(rate > 0.0 && rate <= 1.0, "rate", "must be above 0, and at most 1")?;
+        require(self.pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
+        let Evaluator::Network(network) = start else { return self.learner(start, purpose, labelling) };
+        let is_plain = self.penalty.is_none() && matches!(self.loss, Loss::Correlation | Loss::LeastSquares);
+        require(is_plain, "loss", "a network is fitted by least squares, with no penalty")?;
+        let reaper = Reaper::new(labelling, self.pool as u64, *purpose.survey());
+        Ok(Some(Box::new(NetworkFit::new(network, reaper, batch, rate))))
     }
 }
 
@@ -57,11 +79,9 @@ impl Default for DepthFit {
 pub(in crate::learn) fn shared_depth_fit(formula: &Formula) -> Option<Box<dyn Learner>> {
     let DepthFit { loss, penalty, pool, .. } = DepthFit::default();
     let fitting = Fitting { loss, penalty, pool, holds_parts: true };
-    formula
-        .space()
-        .free()
-        .any(|(_, slot)| !slot.is_of_part)
-        .then(|| Box::new(FormulaFit::new(formula, Labelling::Depths { samples: 4096 }, fitting)) as _)
+    formula.space().free().any(|(_, slot)| !slot.is_of_part).then(|| {
+        Box::new(FormulaFit::new(formula, Labelling::Depths { samples: 4096 }, fitting, Survey::default())) as _
+    })
 }
 
 pub(in crate::learn) fn read_depth_fit(settings: Table) -> Result<Arc<dyn Method>> {
@@ -73,12 +93,12 @@ impl Method for DepthFit {
         encode(self)
     }
 
-    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
+    fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
         let fitting = match self.one_tree {
             true => Fitting { loss: self.loss, penalty: self.penalty.or(Some(0.0)), pool: 0, holds_parts: false },
             false => Fitting { loss: self.loss, penalty: self.penalty, pool: self.pool, holds_parts: false },
         };
-        fitting.learner(start, profile, Labelling::Depths { samples: 4096 })
+        fitting.learner(start, purpose, Labelling::Depths { samples: 4096 })
     }
 }
 
@@ -107,11 +127,11 @@ impl Method for PathFit {
         encode(self)
     }
 
-    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
+    fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
         let &Self { is_exact, loss, penalty, pool } = self;
         Fitting { loss, penalty, pool, holds_parts: false }.learner(
             start,
-            profile,
+            purpose,
             Labelling::Paths { is_exact, with_siblings: loss == Loss::Ranking },
         )
     }
@@ -119,15 +139,56 @@ impl Method for PathFit {
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
-pub(super) struct Lookahead {
-    developments: u64,
-    chain: u64,
+struct DistanceFit {
+    samples: usize,
+    pool: usize,
+    batch: usize,
+    rate: f64,
+    loss: Loss,
+    penalty: Option<f64>,
+}
+
+impl Default for DistanceFit {
+    fn default() -> Self {
+        Self { samples: 512, pool: 32_768, batch: 512, rate: 0.003, loss: Loss::Correlation, penalty: None }
+    }
+}
+
+pub(in crate::learn) fn read_distance_fit(settings: Table) -> Result<Arc<dyn Method>> {
+    Ok(Arc::new(decode::<DistanceFit>(settings)?))
+}
+
+impl Method for DistanceFit {
+    fn settings(&self) -> Result<Table> {
+        encode(self)
+    }
+
+    fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
+        let &Self { samples, pool, batch, rate, loss, penalty } = self;
+        require(samples > 0, "samples", "must be at least 1")?;
+        let knows_one_goal = start.formula().is_none() && !purpose.profile.goal_varies;
+        require(!knows_one_goal, "", "here a network knows only the way to one goal; `lookahead` learns it")?;
+        Fitting { loss, penalty, pool, holds_parts: false }.any_learner(
+            start,
+            purpose,
+            Labelling::Distances { samples },
+            batch,
+            rate,
+        )
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, default)]
+struct Lookahead {
+    developments: Option<u64>,
+    chain: Option<u64>,
     path_weight: f64,
     walks: f64,
     /// The samples that are shuffled together for a network, or pooled for a formula.
-    pub pool: usize,
-    pub batch: usize,
-    pub rate: f64,
+    pool: usize,
+    batch: usize,
+    rate: f64,
     loss: Loss,
     penalty: Option<f64>,
 }
@@ -135,8 +196,8 @@ pub(super) struct Lookahead {
 impl Default for Lookahead {
     fn default() -> Self {
         Self {
-            developments: 20,
-            chain: 6,
+            developments: None,
+            chain: None,
             path_weight: 0.5,
             walks: 0.5,
             pool: 32_768,
@@ -145,6 +206,15 @@ impl Default for Lookahead {
             loss: Loss::Correlation,
             penalty: None,
         }
+    }
+}
+
+impl Lookahead {
+    /// The developments in a tree, and the trees in a chain.
+    fn sizes(&self, survey: &Survey) -> [u64; 2] {
+        // Each tree values about as many states, however they branch.
+        let developments = if survey.branching < 4.0 { 20 } else { ((60.0 / survey.branching) as u64).max(3) };
+        [self.developments.unwrap_or(developments), self.chain.unwrap_or(6)]
     }
 }
 
@@ -157,21 +227,19 @@ impl Method for Lookahead {
         encode(self)
     }
 
-    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
-        let &Self { developments, chain, path_weight, walks, pool, loss, penalty, .. } = self;
+    fn settings_for(&self, purpose: &Purpose) -> Result<Table> {
+        let [developments, chain] = self.sizes(purpose.survey()).map(Some);
+        encode(&Self { developments, chain, ..*self })
+    }
+
+    fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
+        let &Self { path_weight, walks, pool, batch, rate, loss, penalty, .. } = self;
+        let [developments, chain] = self.sizes(purpose.survey());
         require((1..=100_000).contains(&developments), "developments", "must be from 1 to 100,000")?;
         require((1..=1000).contains(&chain), "chain", "must be from 1 to 1,000")?;
         require((0.0..=1.0).contains(&path_weight), "path_weight", "must be from 0 to 1")?;
         require((0.0..=1.0).contains(&walks), "walks", "must be from 0 to 1")?;
-        require((1..=65_536).contains(&self.batch), "batch", "must be from 1 to 65,536")?;
-        require(self.rate > 0.0 && self.rate <= 1.0, "rate", "must be above 0, and at most 1")?;
-        require(pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
         let labelling = Labelling::BackedUp { developments, chain, path_weight, walks };
-        let Evaluator::Network(network) = start else {
-            return Fitting { loss, penalty, pool, holds_parts: false }.learner(start, profile, labelling);
-        };
-        let is_plain = penalty.is_none() && matches!(loss, Loss::Correlation | Loss::LeastSquares);
-        require(is_plain, "loss", "a network is fitted by least squares, with no penalty")?;
-        Ok(Some(Box::new(NetworkFit::new(network, labelling, self))))
+        Fitting { loss, penalty, pool, holds_parts: false }.any_learner(start, purpose, labelling, batch, rate)
     }
 }

@@ -15,9 +15,8 @@ pub(super) use merit::split_merit;
 
 use super::{Adjustment, Learner, Meter, Method};
 use crate::document::{decode, encode};
-use crate::evaluator::{Evaluator, Formula};
+use crate::evaluator::{Evaluator, Formula, Purpose};
 use crate::optimise::{Objective, Tuner, Tuning};
-use crate::problem::Profile;
 use crate::random::Stream;
 use crate::{Error, Result};
 
@@ -35,7 +34,7 @@ where
 }
 
 /// The formula in `start`, if it has something to learn.
-pub(super) fn learnable_formula<'e>(start: &'e Evaluator, profile: &Profile) -> Result<Option<&'e Formula>> {
+pub(super) fn learnable_formula<'e>(start: &'e Evaluator, purpose: &Purpose) -> Result<Option<&'e Formula>> {
     let Some(formula) = start.formula() else {
         return Err(Error::input("this method needs a formula; `lookahead` learns a network"));
     };
@@ -43,7 +42,7 @@ pub(super) fn learnable_formula<'e>(start: &'e Evaluator, profile: &Profile) -> 
         return Err(Error::input("there are no parameters to learn"));
     }
     // With no features there is only an outside program, which takes the parameters itself.
-    if let Some(name) = formula.idle_parameter().filter(|_| !profile.features.is_empty()) {
+    if let Some(name) = formula.idle_parameter().filter(|_| !purpose.profile.features.is_empty()) {
         return Err(Error::input(format!("the formula never uses its parameter `{name}`")));
     }
     Ok(formula.space().free().next().map(|_| formula))
@@ -56,8 +55,8 @@ impl<T: Tuning + Serialize + Send + Sync> Method for Tuned<T> {
         Ok(settings)
     }
 
-    fn begin(&self, start: &Evaluator, profile: &Profile) -> Result<Option<Box<dyn Learner>>> {
-        let Some(formula) = learnable_formula(start, profile)? else { return Ok(None) };
+    fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
+        let Some(formula) = learnable_formula(start, purpose)? else { return Ok(None) };
         let tuner = self.tuning.begin(formula.point())?;
         Ok(Some(Box::new(Learning::new(tuner, formula.clone(), self.merit.clone()))))
     }

@@ -15,7 +15,7 @@ use frame::Frame;
 pub use goal::Goal;
 use goal::{ANY, NAMED_GOALS, named_goal};
 
-use super::instances::{filled_lines, parse_lines};
+use super::instances::{filled_lines, is_title_of_numbers, parse_lines, words};
 use super::{FactChanges, Instance, LineError, Problem, Profile, UntunedFormula, WithProblem};
 use crate::error::unknown;
 use crate::random::Stream;
@@ -198,7 +198,7 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     fn parse_state(&self, text: &str) -> Result<Self::State, String> {
-        text::parse_tiles(&self.frame, text::words(text)).map(Board::pack)
+        text::parse_tiles(&self.frame, words(text)).map(Board::pack)
     }
 
     fn parse_goal(&self, text: &str) -> Result<Self::Goal, String> {
@@ -206,14 +206,13 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     fn parse_instances(&self, file: &str) -> Result<Vec<Instance<Self>>, LineError> {
-        let rows = || filled_lines(file).skip_while(|(_, line)| text::is_title(line));
+        let rows = || filled_lines(file).skip_while(|(_, line)| is_title_of_numbers(line));
         // Rows are numbered if most have one number to spare, and it cannot be the last one.
-        let spare = rows().filter(|(_, row)| text::words(row).count() == self.frame.cells() + 1);
-        let ends_in_spare =
-            |(_, row)| text::parse_tiles(&self.frame, text::words(row).take(self.frame.cells())).is_ok();
+        let spare = rows().filter(|(_, row)| words(row).count() == self.frame.cells() + 1);
+        let ends_in_spare = |(_, row)| text::parse_tiles(&self.frame, words(row).take(self.frame.cells())).is_ok();
         let numbered = 2 * spare.count() > rows().count() && !rows().all(ends_in_spare);
         parse_lines(self, rows(), |row| {
-            text::parse_tiles(&self.frame, text::words(row).skip(numbered.into()))
+            text::parse_tiles(&self.frame, words(row).skip(numbered.into()))
                 .map(Board::pack)
                 .map_err(|why| if numbered { format!("after the row's own number, {why}") } else { why })
         })

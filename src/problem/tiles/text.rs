@@ -3,28 +3,7 @@
 use super::frame::Frame;
 use super::goal::ANY;
 use crate::error::excerpt;
-
-/// The words of a row, whichever separators, brackets and quotes are round them.
-pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || ",;:|/[](){}\"'".contains(c)).filter(|w| !w.is_empty())
-}
-
-/// A whole number, also as a spreadsheet writes it (`7.0`) or a list numbers it (`7.`).
-fn number(word: &str) -> Option<usize> {
-    let (whole, fraction) = word.split_once('.').unwrap_or((word, ""));
-    whole.parse().ok().filter(|_| fraction.bytes().all(|digit| digit == b'0'))
-}
-
-/// Whether a line above the first board is a title or a header: mostly words, or a lone number.
-pub(super) fn is_title(line: &str) -> bool {
-    let numeric: Vec<bool> = words(line).map(|word| number(word).is_some()).collect();
-    let has_run = numeric.windows(2).any(|pair| pair == [true, true]);
-    let starts_with_word = numeric.first() == Some(&false);
-    // Digits with no letters are a mistyped board, unless they are only a count.
-    let is_worded = line.contains(char::is_alphabetic)
-        || line.matches(|c: char| c.is_ascii_digit()).count() < 4 && numeric.len() <= 1;
-    is_worded && (!has_run || (starts_with_word && 2 * numeric.iter().filter(|&&n| n).count() <= numeric.len()))
-}
+use crate::problem::instances::{number, words};
 
 /// Reads a board's tiles, row by row.
 pub(super) fn parse_tiles<'t>(frame: &Frame, words: impl Iterator<Item = &'t str>) -> Result<Vec<u8>, String> {

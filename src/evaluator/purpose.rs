@@ -1,0 +1,89 @@
+//! What an evaluator is for, and the heading by which its file says so.
+
+use std::sync::OnceLock;
+
+use serde::{Deserialize, Serialize};
+
+use super::EVALUATOR_FORMAT;
+use crate::problem::{Problem, Profile, Survey};
+use crate::{Error, Result};
+
+/// Stands for the goal where each instance has its own.
+const ANY_GOAL: &str = "any";
+
+/// Rewrites a goal's text in its one spelling.
+type Respell<'p> = Box<dyn Fn(&str) -> Option<String> + Send + Sync + 'p>;
+
+/// The problem and goal that an evaluator is for.
+pub struct Purpose<'p> {
+    /// The problem's profile.
+    pub profile: &'p Profile,
+    /// The goal, as text.
+    pub goal: String,
+    respell: Respell<'p>,
+    make_survey: Box<dyn Fn() -> Survey + Send + Sync + 'p>,
+    survey: OnceLock<Survey>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Heading {
+    version: Option<u32>,
+    problem: Option<String>,
+    fingerprint: Option<String>,
+    goal: Option<String>,
+}
+
+impl<'p> Purpose<'p> {
+    /// The purpose of solving `problem` for its own goal, or for any if its goal varies.
+    pub fn of<P: Problem>(problem: &'p P) -> Self {
+        let profile = problem.profile();
+        Self {
+            profile,
+            goal: if profile.goal_varies { ANY_GOAL.into() } else { problem.show_goal(problem.goal()) },
+            respell: Box::new(|text| problem.parse_goal(text).ok().map(|goal| problem.show_goal(&goal))),
+            make_survey: Box::new(|| Survey::of(problem)),
+            survey: OnceLock::new(),
+        }
+    }
+
+    /// The purpose of something that is not a search, such as an outside program.
+    pub fn without_goal(profile: &'p Profile) -> Self {
+        Self {
+            profile,
+            goal: String::new(),
+            respell: Box::new(|_| None),
+            make_survey: Box::new(Survey::default),
+            survey: OnceLock::new(),
+        }
+    }
+
+    /// What the problem's graph is like.
+    pub fn survey(&self) -> &Survey {
+        self.survey.get_or_init(&self.make_survey)
+    }
+
+    pub(super) fn heading(&self) -> Heading {
+        let Profile { name, fingerprint, .. } = self.profile.clone();
+        Heading { version: Some(EVALUATOR_FORMAT), problem: Some(name), fingerprint, goal: Some(self.goal.clone()) }
+    }
+
+    pub(super) fn check(&self, heading: &Heading) -> Result<()> {
+        let Self { profile: Profile { name, fingerprint, .. }, goal, .. } = self;
+        let has_the_name = heading.problem.as_ref().is_none_or(|other| other.eq_ignore_ascii_case(name));
+        // A problem's file may have been renamed, or changed under the same name.
+        if !heading.fingerprint.as_ref().map_or(has_the_name, |other| Some(other) == fingerprint.as_ref()) {
+            let other = heading
+                .problem
+                .as_deref()
+                .filter(|_| !has_the_name)
+                .unwrap_or("an earlier or another file of the same name");
+            return Err(Error::setting("problem", format!("this evaluator was made for {other}, not for {name}")));
+        }
+        match heading.goal.as_ref().filter(|&other| other != goal && (self.respell)(other).as_ref() != Some(goal)) {
+            Some(other) => {
+                Err(Error::setting("goal", format!("this evaluator was made for the goal `{other}`, not for `{goal}`")))
+            }
+            None => Ok(()),
+        }
+    }
+}

@@ -1,0 +1,161 @@
+//! Levels as `.xsb`, `.sok` and Boxoban files have them.
+
+use std::sync::Arc;
+
+use super::level::Level;
+use super::position::Position;
+use crate::problem::LineError;
+use crate::problem::instances::numbered_lines;
+
+const LONGEST_SIDE: usize = 128;
+const MOST_BOXES: usize = 1000;
+const SYMBOLS: &str = "#@+$*. -_pPbB";
+
+/// Reads every level. A level is a run of board lines, and all else is a title or a comment.
+pub(super) fn parse_levels(text: &str) -> Result<Vec<Position>, LineError> {
+    let (mut levels, mut rows, mut is_comment) = (Vec::new(), Vec::new(), false);
+    let has_comment_ends = text.lines().any(|line| line.trim().eq_ignore_ascii_case("comment-end:"));
+    for (line, text) in numbered_lines(text).chain([(0, "")]) {
+        let text = text.split(';').next().unwrap_or_default().trim_end();
+        let is = |heading: &str| text.trim_start().eq_ignore_ascii_case(heading);
+        is_comment = (is_comment || is("comment:") && has_comment_ends) && !is("comment-end:");
+        let is_board = !is_comment && is_board_line(text, !rows.is_empty());
+        let parts: Vec<&str> = text.trim_end_matches('|').split('|').filter(|_| is_board).collect();
+        // A line with three rows or more is a whole level, unless it goes on from the line above.
+        let is_whole = rows.is_empty() && parts.len() >= 3 && !text.ends_with('|');
+        for row in parts {
+            rows.push((line, expand(row).map_err(|cause| LineError::new(line, cause))?));
+            if rows.len() > LONGEST_SIDE {
+                return Err(LineError::new(line, format!("a level has at most {LONGEST_SIDE} rows")));
+            }
+        }
+        if (is_whole || !is_board) && !rows.is_empty() {
+            levels.push(build(&std::mem::take(&mut rows))?);
+        }
+    }
+    Ok(levels)
+}
+
+/// A line with walls at both ends is a row even if something else is amiss, so that the fault is told.
+fn is_board_line(line: &str, follows_row: bool) -> bool {
+    let core = line
+        .trim_matches(|c: char| c.is_whitespace() || "-_|".contains(c))
+        .trim_start_matches(|c: char| c.is_ascii_digit() || "-_(".contains(c));
+    let is_plain = line.chars().all(|c| SYMBOLS.contains(c) || c.is_ascii_digit() || "|()".contains(c))
+        && !line.ends_with(|c: char| c.is_ascii_digit());
+    let is_prose = core.as_bytes().windows(3).any(|run| run.iter().all(u8::is_ascii_alphabetic));
+    let is_walled = core.starts_with('#') && core.ends_with('#') && (follows_row || !is_prose);
+    is_walled || is_plain && core.starts_with(['#', '*', 'B']) && (core.contains('#') || follows_row)
+}
+
+/// Writes out run lengths, such as `3#` and `2(#-)`.
+fn expand(row: &str) -> Result<Vec<u8>, String> {
+    let (mut cells, mut groups, mut count) = (Vec::new(), Vec::new(), None::<usize>);
+    for symbol in row.chars() {
+        let (first, times) = match (symbol, symbol.to_digit(10)) {
+            (_, Some(digit)) => {
+                count = Some((10 * count.unwrap_or(0) + digit as usize).min(LONGEST_SIDE + 1));
+                continue;
+            }
+            ('(', _) if groups.len() < LONGEST_SIDE => {
+                groups.push((cells.len(), count.take()));
+                continue;
+            }
+            (')', _) => groups.pop().ok_or("a `)` has no `(`")?,
+            _ if SYMBOLS.contains(symbol) => {
+                cells.push(symbol as u8);
+                (cells.len() - 1, count.take())
+            }
+            _ => {
+                return Err(format!(
+                    "{symbol:?} is not a cell; the kinds are # @ + $ * . and a space or - for the floor"
+                ));
+            }
+        };
+        let run = cells.split_off(first).repeat(times.unwrap_or(1));
+        cells.extend(run);
+        if cells.len() > LONGEST_SIDE {
+            return Err(format!("a level has at most {LONGEST_SIDE} columns"));
+        }
+    }
+    if groups.is_empty() && count.is_none() { Ok(cells) } else { Err("the row ends within a run length".into()) }
+}
+
+/// Makes a level of its rows, each with its line.
+fn build(rows: &[(usize, Vec<u8>)]) -> Result<Position, LineError> {
+    let width = rows.iter().map(|(_, row)| row.len()).max().unwrap_or(0) + 2;
+    let mut is_wall = vec![true; width * (rows.len() + 2)];
+    let (mut players, mut boxes, mut targets) = (Vec::new(), Vec::new(), Vec::new());
+    for (y, (_, row)) in (1..).zip(rows) {
+        for x in 1..width - 1 {
+            let (cell, symbol) = (y * width + x, row.get(x - 1).unwrap_or(&b' '));
+            is_wall[cell] = *symbol == b'#';
+            players.extend(b"@+pP".contains(symbol).then_some(cell));
+            boxes.extend(b"$*bB".contains(symbol).then_some(cell as u16));
+            targets.extend(b".+*PB".contains(symbol).then_some(cell as u16));
+        }
+    }
+    let (first_line, line_of) = (rows[0].0, |cell: usize| rows[cell / width - 1].0);
+    let player = match players[..] {
+        [player] => player,
+        [] => return Err(LineError::new(first_line, "the level that begins here has no player; is it cut off?")),
+        [_, second, ..] => {
+            return Err(LineError::new(
+                line_of(second),
+                "the level has a second player; levels need a line between them",
+            ));
+        }
+    };
+    let (box_count, target_count) = (boxes.len(), targets.len());
+    if box_count > MOST_BOXES {
+        return Err(LineError::new(first_line, format!("a level has at most {MOST_BOXES} boxes")));
+    }
+    let level = Arc::new(Level::new(width, is_wall, targets));
+    // Boxes on targets may stand in for a wall, if they can never be moved.
+    let position = Position::new(Arc::clone(&level), player, &boxes);
+    let fixed: Vec<u16> = boxes
+        .iter()
+        .copied()
+        .filter(|&cell| level.is_target(cell.into()) && is_at_edge(cell.into(), width, rows.len()))
+        .collect();
+    let (_, inside) = Position::new(level, player, &fixed).walks();
+    if let Some(&leak) = inside.iter().find(|&&cell| is_at_edge(cell.into(), width, rows.len())) {
+        let column = usize::from(leak) % width;
+        return Err(LineError::new(
+            line_of(leak.into()),
+            format!("the wall is open at column {column}; is the level cut off?"),
+        ));
+    }
+    if box_count != target_count || box_count == 0 {
+        return Err(LineError::new(
+            first_line,
+            format!("the level that begins here has {box_count} boxes and {target_count} targets"),
+        ));
+    }
+    Ok(position)
+}
+
+fn is_at_edge(cell: usize, width: usize, rows: usize) -> bool {
+    [1, width - 2].contains(&(cell % width)) || [1, rows].contains(&(cell / width))
+}
+
+/// The level on one line, with `|` between its rows and `-` for the floor.
+pub(super) fn show(position: &Position) -> String {
+    let level = &*position.level;
+    let symbol = |cell: usize| {
+        let pair = if level.is_wall[cell] {
+            "##"
+        } else if cell == position.player() {
+            "@+"
+        } else if position.has_box(cell) {
+            "$*"
+        } else {
+            "-."
+        };
+        char::from(pair.as_bytes()[usize::from(level.is_target(cell))])
+    };
+    let row = |y: usize| {
+        (1..level.width - 1).map(|x| symbol(y * level.width + x)).collect::<String>().trim_end_matches('-').to_owned()
+    };
+    (1..level.is_wall.len() / level.width - 1).map(row).collect::<Vec<_>>().join("|")
+}
