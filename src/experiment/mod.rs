@@ -14,7 +14,7 @@ use std::path::{Path, PathBuf};
 use toml::Value;
 
 pub(crate) use execute::on_threads;
-pub use ready::READY;
+pub use ready::{READY, SAMPLES};
 pub use settings::EXPERIMENT_FORMAT;
 
 use crate::document::Document;

@@ -108,6 +108,9 @@ pub(super) fn plan<'p>(
 /// Points each tuner at the program's figure, and refuses the fitters.
 fn aim_methods(methods: &mut [Table], program: &Program) -> Result<()> {
     for (number, method) in methods.iter_mut().enumerate() {
+        if method.get("name").and_then(Value::as_str) == Some(super::settings::BEST) {
+            method.insert("name".into(), "auto".into());
+        }
         let Some(Ok(kind)) = method.get("name").and_then(Value::as_str).map(MethodKind::named) else { continue };
         if kind.name == UNTUNED {
             continue;

@@ -1,13 +1,16 @@
 //! The ready experiments, which are built in so that an installed heurlab has them.
 
-macro_rules! ready {
-    ($($name:literal),* $(,)?) => {
-        &[$(($name, include_str!(concat!("../../experiments/", $name, ".toml")))),*]
+macro_rules! built_in {
+    ($folder:literal, $extension:literal: $($name:literal),* $(,)?) => {
+        &[$(($name, include_str!(concat!("../../", $folder, "/", $name, $extension)))),*]
     };
 }
 
+/// The name and text of each problem file that a ready experiment names as `../data/NAME`.
+pub const SAMPLES: &[(&str, &str)] = built_in!["data", "": "torus.psvn", "wheels.tws", "rooms.map"];
+
 /// Each ready experiment's name and text.
-pub const READY: &[(&str, &str)] = ready![
+pub const READY: &[(&str, &str)] = built_in!["experiments", ".toml":
     "quickstart",
     "eight-puzzle",
     "table-1",
@@ -22,5 +25,9 @@ pub const READY: &[(&str, &str)] = ready![
     "algebra-moments",
     "tuners",
     "fitters",
-    "program"
+    "program",
+    "psvn",
+    "permutation",
+    "grid",
+    "sokoban",
 ];

@@ -3,6 +3,9 @@
 use crate::problem::Problem;
 use crate::search::{Effort, Ending, Outcome};
 
+/// The share by which an optimal cost may be out, for having been written with six digits.
+const ROUNDING: f64 = 1e-5;
+
 /// One search, in learning or in a test. What is not known is NaN.
 #[derive(Clone, Debug)]
 pub struct Record {
@@ -78,7 +81,7 @@ impl Record {
     /// Refuses an optimal cost that this search has beaten. `number` is the instance's, from 1.
     pub fn check_optimal(&self, number: usize) -> crate::Result<()> {
         let (cost, optimal) = (self.effort.of_path(self.effort.cost), self.optimal);
-        if self.is_solved() && cost < optimal * (1.0 - 1e-5) {
+        if self.is_solved() && cost < optimal * (1.0 - ROUNDING) {
             return Err(crate::Error::Input(format!(
                 "instance {number} has a path of cost {cost}, so its optimal cost is not {optimal}, as the file says"
             )));
@@ -159,7 +162,7 @@ impl Measure {
         cost("estimate_error", "Error of the start's value", |record| record.excess().abs()),
         gain("rank_correlation", "Rank correlation with true distance", |record| record.concordance),
         cost("overestimates", "Share of starts overestimated", |record| {
-            record.excess() * 0.0 + f64::from(u8::from(record.excess() > 1e-9))
+            record.excess() * 0.0 + f64::from(u8::from(record.excess() > 1e-9 + ROUNDING * record.optimal))
         }),
         cost("cost", "Path cost", |record| record.effort.of_path(record.effort.cost)),
         count("generated", "Children generated", |record| record.effort.generated as f64),

@@ -15,6 +15,8 @@ pub struct Survey {
     pub branching: f64,
     /// The mean cost of a move, which is above 0.
     pub step_cost: f64,
+    /// The greatest cost of a move that was seen.
+    pub greatest_cost: f64,
     /// Roughly how many moves a solution takes.
     pub depth: usize,
     /// Whether some move cannot be undone by another, so that there may be dead ends.
@@ -26,7 +28,14 @@ pub struct Survey {
 impl Default for Survey {
     /// The Fifteen-puzzle's.
     fn default() -> Self {
-        Self { branching: 3.0, step_cost: 1.0, depth: 64, has_one_way_moves: false, is_symmetric: true }
+        Self {
+            branching: 3.0,
+            step_cost: 1.0,
+            greatest_cost: 1.0,
+            depth: 64,
+            has_one_way_moves: false,
+            is_symmetric: true,
+        }
     }
 }
 
@@ -34,7 +43,7 @@ impl Survey {
     /// Looks at the ends of some walks from the goal. The result is the same every time.
     pub fn of<P: Problem>(problem: &P) -> Self {
         let (depth, streams) = (problem.profile().longest_walk.max(1), Streams::new(0, ""));
-        let mut survey = Self { depth, ..Self::default() };
+        let mut survey = Self { depth, greatest_cost: 0.0, ..Self::default() };
         let (mut moves, mut costs) = (0, 0.0);
         for walk in 0..WALKS {
             let steps = 1 + walk * depth.min(LONGEST_WALK) / WALKS;
@@ -42,6 +51,7 @@ impl Survey {
             let (mut tried, goal) = (0, &*instance.goal);
             problem.successors(&instance.start, goal, |_, child, cost| {
                 (moves, tried, costs) = (moves + 1, tried + 1, costs + cost.into());
+                survey.greatest_cost = survey.greatest_cost.max(cost.into());
                 if tried <= MOVES_TRIED && !problem.profile().is_symmetric {
                     let (mut leads_back, mut costs_the_same) = (false, false);
                     problem.successors(&child, goal, |_, next, back| {

@@ -1,13 +1,14 @@
 //! What the tests share, with references that use none of heurlab's own logic.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{HashMap, HashSet, VecDeque};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use heurlab::evaluator::{Evaluator, Formula};
-use heurlab::problem::{Instance, Problem};
+use heurlab::problem::{FactChanges, Instance, Problem};
 use heurlab::random::{Stream, Streams};
 use heurlab::search::{Ending, Outcome, SearchSettings, Searcher};
+use proptest::prelude::{Strategy, any, prop};
 use proptest::test_runner::{Config, RngSeed};
 use serde_json::Value;
 
@@ -86,6 +87,75 @@ pub fn check_path<P: Problem>(problem: &P, instance: &Instance<P>, outcome: &Out
     assert!(state == outcome.state);
     assert_eq!(problem.is_goal(&state, &instance.goal), outcome.ending == Ending::Solved);
     assert_eq!((outcome.moves.len() as u64, cost), (outcome.effort.path_length, outcome.effort.cost));
+}
+
+/// The states at each of the first `depth` breadth-first distances from `start`, or at all of them.
+pub fn layers<P: Problem>(problem: &P, start: P::State, depth: usize) -> Vec<usize> {
+    let (mut seen, mut layer, mut sizes) = (HashSet::from([start.clone()]), vec![start], vec![1]);
+    while sizes.len() < depth && !layer.is_empty() {
+        for state in std::mem::take(&mut layer) {
+            problem.successors(&state, problem.goal(), |_, child, _| {
+                layer.extend(seen.insert(child.clone()).then_some(child))
+            });
+        }
+        sizes.extend(Some(layer.len()).filter(|&size| size > 0));
+    }
+    sizes
+}
+
+/// Checks that the changes by each move take a state's facts to its child's, and that texts read back.
+pub fn check_views<P: Problem>(problem: &P, Instance { start, goal }: &Instance<P>) {
+    let facts = |state: &P::State, more: &[u32]| {
+        let mut facts = more.to_vec();
+        problem.facts(state, goal, |fact| facts.push(fact));
+        facts.sort_unstable();
+        assert!(facts.iter().all(|&fact| (fact as usize) < problem.profile().facts));
+        facts
+    };
+    problem.successors(start, goal, |_, child, _| {
+        let mut changes = FactChanges::default();
+        problem.fact_changes(start, &child, goal, &mut changes);
+        assert_eq!(facts(start, &changes.gained), facts(&child, &changes.lost));
+    });
+    let text = problem.show_state(start);
+    assert_eq!(problem.show_state(&problem.parse_state(&text).unwrap()), text);
+}
+
+/// `text` with a few stretches cut out, repeated or replaced by one of `words`.
+pub fn mangled(text: &'static str, words: &'static [&'static str]) -> impl Strategy<Value = String> {
+    let edit = (any::<prop::sample::Index>(), 0..12usize, 0..4u8, prop::sample::select(words));
+    prop::collection::vec(edit, 1..5).prop_map(move |edits| {
+        let mut text: Vec<char> = text.chars().collect();
+        for (place, length, kind, word) in edits {
+            let from = place.index(text.len() + 1);
+            let to = if kind == 3 && length == 0 { text.len() } else { (from + length).min(text.len()) };
+            let new: Vec<char> = match kind {
+                0 => text[from..to].repeat(2),
+                1 => word.chars().collect(),
+                2 => word.chars().chain(text[from..to].iter().copied()).collect(),
+                _ => Vec::new(),
+            };
+            text.splice(from..to, new);
+        }
+        text.into_iter().collect()
+    })
+}
+
+/// The cases for a parser's property test. `HEURLAB_FUZZ` gives a number of them with a new seed instead.
+pub fn fuzzed() -> Config {
+    let cases = std::env::var("HEURLAB_FUZZ").ok().and_then(|cases| cases.parse().ok());
+    cases.map_or(seeded(1500), |cases| Config { rng_seed: RngSeed::Random, ..seeded(cases) })
+}
+
+/// Uses a problem that was read from a mangled file, in which nothing may panic.
+pub fn exercise<P: Problem>(problem: &P, instance: &Instance<P>) {
+    check_views(problem, instance);
+    solve(
+        problem,
+        instance,
+        &formula(problem, &problem.profile().admissible),
+        &SearchSettings::weighted(1.0).capped(50),
+    );
 }
 
 /// A folder in which to run the command.

@@ -135,7 +135,7 @@ fn every_ready_experiment_runs() {
         let path = file.unwrap().path();
         let (desk, name) = (Desk::new(), path.file_stem().unwrap().to_str().unwrap());
         assert_eq!(desk.run(&format!("new {name}")).code, 0);
-        assert_eq!(desk.read(&format!("{name}.toml")), std::fs::read_to_string(&path).unwrap());
+        assert_eq!(desk.read(&format!("{name}.toml")), std::fs::read_to_string(&path).unwrap().replace("../data/", ""));
         let text = desk.read(&format!("{name}.toml"));
         let small = if text.contains("developments =") { "--set budget.developments=2000" } else { "" };
         assert!(!desk.json(&format!("run {name}.toml --set seeds=1 --set marks=[] {small}")).is_empty());

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::common::*;
 
-fn data(file: &str) -> String {
+pub fn data(file: &str) -> String {
     let folder = std::env::var("HEURLAB_DATA").expect("HEURLAB_DATA names the folder of public data");
     std::path::Path::new(&folder).join(file).canonicalize().unwrap().display().to_string()
 }

@@ -103,7 +103,7 @@ impl Trainer {
         work.push(Update {
             weights: (&mut network.upper[..]).into(),
             adam: upper,
-            rate: rate * 0.25,
+            rate: rate * K[3],
             slices,
             batch,
             column: None,
@@ -162,6 +162,7 @@ impl WithSimd for Backward<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { network, transposed, slice, batch, share } = self;
         let Slice { upper_gradient, slopes, sums, room, error } = slice;
+        let [kl, kh, ks, _] = *K;
         upper_gradient.fill(Block::ZERO);
         *error = 0.0;
         let (upper, gradient) = (network.upper(), UpperMut::of(upper_gradient, network.columns));
@@ -174,7 +175,13 @@ impl WithSimd for Backward<'_> {
             let pass = upper.forward(simd, sums, room);
             let miss = pass.value - batch.labels[row as usize] as f32;
             *error += f64::from(miss.abs());
-            let slope = (miss / upper.finish.0[UNIT]).clamp(-LARGEST_ERROR, LARGEST_ERROR) * share;
+            let slope = (miss / upper.finish.0[UNIT]).clamp(-kl, kh)
+                * share
+                * if miss < 0.0 { K2[0] } else { 1.0 }
+                * (K2[2] * upper.finish.0[UNIT]
+                    / (batch.labels[row as usize] as f32 + K2[2] * upper.finish.0[UNIT] * 0.5))
+                    .min(if K2[1] > 0.0 { 9.0 } else { 1.0 })
+                    .max(1.0 - K2[1]);
 
             gradient.finish.0[BIAS] += slope;
             *gradient.output = gradient.output.plus_scaled(simd, slope, &pass.second);
@@ -189,7 +196,7 @@ impl WithSimd for Backward<'_> {
             let active = positive_units(simd, std::slice::from_ref(&second), room);
             for (column, sum) in sums.iter().enumerate() {
                 gradient.skip[column] = gradient.skip[column].plus_scaled(simd, slope, &sum.rectified(simd));
-                let mut back = Block([SPARSITY * share; LANES]).plus_scaled(simd, slope, &upper.skip[column]);
+                let mut back = Block([ks * share; LANES]).plus_scaled(simd, slope, &upper.skip[column]);
                 for &unit in active {
                     let unit = usize::from(unit) % LANES;
                     back = back.plus_scaled(simd, second_slopes.0[unit], &transposed[unit * network.columns + column]);
@@ -254,3 +261,9 @@ impl WithSimd for Update<'_> {
         }
     }
 }
+static K: std::sync::LazyLock<[f32; 4]> = std::sync::LazyLock::new(|| {
+    [("KL", LARGEST_ERROR), ("KH", LARGEST_ERROR), ("SP", SPARSITY), ("UR", 0.25)]
+        .map(|(n, d)| crate::knob(n, d as f64) as f32)
+});
+static K2: std::sync::LazyLock<[f32; 3]> =
+    std::sync::LazyLock::new(|| [("UP", 1.0), ("NEAR", 0.0), ("NK", 8.0)].map(|(n, d)| crate::knob(n, d) as f32));

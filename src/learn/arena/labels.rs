@@ -1,6 +1,6 @@
 //! Grows search trees, and labels their nodes for a fitter.
 
-use super::ProblemArena;
+use super::{Arena, ProblemArena};
 use crate::evaluator::{Evaluator, Valuer};
 use crate::learn::fit::Backup;
 use crate::learn::{Harvest, Labelling, Record};
@@ -9,6 +9,17 @@ use crate::search::{
     Effort, Ending, NodeId, Progress, SearchSettings, Searcher, Traverser, Tree, Watcher, states_along,
 };
 use crate::{Error, Result};
+
+/// Where a training start came from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// It is a random instance, or one from a list.
+    Drawn,
+    /// The same, for one long greedy search.
+    Probe,
+    /// A walk of this many steps from the goal.
+    Walk(usize),
+}
 
 /// One thread's working memory.
 pub(super) struct Labeller<'a, P: Problem> {
@@ -19,6 +30,7 @@ pub(super) struct Labeller<'a, P: Problem> {
     yardstick: Box<dyn Valuer<P> + 'a>,
     searcher: Searcher<'a, P>,
     traverser: Traverser<'a, P>,
+    greedy: Traverser<'a, P>,
     backup: Backup,
     /// The most nodes in a tree of exact costs.
     cap: usize,
@@ -39,13 +51,14 @@ impl<'a, P: Problem> Labeller<'a, P> {
             yardstick: arena.yardstick.valuer(),
             searcher: Searcher::new(arena.problem, search)?,
             traverser: Traverser::new(arena.problem, search),
+            greedy: Traverser::new(arena.problem, &SearchSettings::weighted(crate::knob("PW", 0.0))),
             backup: Backup::default(),
             cap: search.tree.unwrap_or(usize::MAX),
         })
     }
 
     /// The samples, and the state at which the searches ended unless they failed.
-    pub fn harvest(&mut self, instance: &Instance<P>) -> Result<(Harvest, Option<P::State>)> {
+    pub fn harvest(&mut self, instance: &Instance<P>, origin: Origin) -> Result<(Harvest, Option<P::State>)> {
         let mut harvest = Harvest::default();
         let end = match *self.labelling {
             Labelling::Depths { samples } => self.depths(instance, samples, &mut harvest)?,
@@ -53,8 +66,14 @@ impl<'a, P: Problem> Labeller<'a, P> {
             Labelling::Paths { is_exact, with_siblings } => {
                 self.path(instance, is_exact, with_siblings, &mut harvest)?
             }
+            Labelling::BackedUp { developments, .. } if origin == Origin::Probe => {
+                std::mem::swap(&mut self.traverser, &mut self.greedy);
+                let end = self.chain(instance, origin, Labelling::PROBE * developments, 1, &mut harvest);
+                std::mem::swap(&mut self.traverser, &mut self.greedy);
+                end?
+            }
             Labelling::BackedUp { developments, chain, .. } => {
-                self.chain(instance, developments, chain, &mut harvest)?
+                self.chain(instance, origin, developments, chain, &mut harvest)?
             }
         };
         Ok((harvest, end))
@@ -63,20 +82,30 @@ impl<'a, P: Problem> Labeller<'a, P> {
     fn chain(
         &mut self,
         instance: &Instance<P>,
+        origin: Origin,
         developments: u64,
         trees: u64,
         harvest: &mut Harvest,
     ) -> Result<Option<P::State>> {
-        let mut state = instance.start.clone();
+        let (mut state, survey) = (instance.start.clone(), self.arena.purpose().survey());
+        // Where the evaluator cannot tell states apart, each backing up adds a move to their values.
+        // The walk's own cost holds them down.
+        let mut known =
+            if let Origin::Walk(steps) = origin { steps as f64 * survey.greatest_cost } else { f64::INFINITY };
         for _ in 0..trees {
             let ending;
-            (ending, state) = match self.backed_up(&state, &instance.goal, developments, harvest) {
+            (ending, state) = match self.backed_up(&state, &instance.goal, developments, known, harvest) {
                 Err(cause @ Error::NotFinite { .. }) => {
                     harvest.records.push(Record::failed(cause, self.traverser.effort().developed));
                     return Ok(None);
                 }
                 end => end?,
             };
+            known += harvest
+                .records
+                .last()
+                .filter(|_| survey.is_symmetric)
+                .map_or(f64::INFINITY, |record| record.effort.cost);
             if ending != Ending::Resigned || self.arena.is_held_out(&state, &instance.goal) {
                 break;
             }
@@ -200,6 +229,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
         start: &P::State,
         goal: &P::Goal,
         developments: u64,
+        known: f64,
         harvest: &mut Harvest,
     ) -> Result<(Ending, P::State)> {
         let Self { traverser, backup, valuer, .. } = self;
@@ -208,7 +238,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
         let progress = traverser.advance(developments, goal, &mut **valuer, backup)?;
         let (ending, end) = ending_of(progress, traverser);
         let tree = traverser.tree();
-        for (node, label) in backup.labels() {
+        for (node, label) in backup.labels(known) {
             self.evaluator.read(self.arena.problem, tree.state(node), goal, &mut harvest.inputs);
             harvest.labels.push(label);
         }

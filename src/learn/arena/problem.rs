@@ -108,7 +108,7 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
     }
 
     /// An instance from `draw` that is in no test, if the space has one.
-    pub(super) fn unseen(&self, stream: &mut Stream, draw: impl Fn(&mut Stream) -> Instance<P>) -> Instance<P> {
+    pub(super) fn unseen(&self, stream: &mut Stream, mut draw: impl FnMut(&mut Stream) -> Instance<P>) -> Instance<P> {
         let unseen =
             (0..REDRAWS).map(|_| draw(stream)).find(|instance| !self.is_held_out(&instance.start, &instance.goal));
         unseen.unwrap_or_else(|| draw(stream))
@@ -191,7 +191,7 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         Box::new(SequenceWorkout::new(
             self,
             learn_on,
-            (0..problems as u64).map(|index| shared.start(index, 0.0)).collect(),
+            (0..problems as u64).map(|index| shared.start(index, 0.0).0).collect(),
         ))
     }
 

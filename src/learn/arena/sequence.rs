@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::labels::Labeller;
+use super::labels::{Labeller, Origin};
 use super::{ProblemArena, Workout};
 use crate::error::require;
 use crate::evaluator::Evaluator;
@@ -144,7 +144,7 @@ impl<P: Problem> Workout for SequenceWorkout<'_, P> {
         let mut harvests = Vec::new();
         for index in starts {
             self.take_turn(index, |instance| {
-                let (harvest, end) = labeller.harvest(instance)?;
+                let (harvest, end) = labeller.harvest(instance, Origin::Drawn)?;
                 let (records, mut path) = (harvest.records.clone(), Effort::default());
                 records.iter().for_each(|record| path += record.effort);
                 harvests.push(harvest);

@@ -5,7 +5,7 @@ use std::ops::Range;
 use rand::Rng;
 use rand::seq::IndexedRandom;
 
-use super::labels::Labeller;
+use super::labels::{Labeller, Origin};
 use super::{ProblemArena, Workout};
 use crate::Result;
 use crate::evaluator::Evaluator;
@@ -21,12 +21,13 @@ pub(super) struct ProblemWorkout<'a, P: Problem> {
 
 impl<P: Problem> ProblemWorkout<'_, P> {
     /// Start number `index`. With a chance of `walks`, it is a random walk from the goal.
-    pub fn start(&self, index: u64, walks: f64) -> Instance<P> {
+    pub fn start(&self, index: u64, walks: f64) -> (Instance<P>, Origin) {
         let problem = self.arena.problem;
         let stream = &mut self.streams.stream("start", index);
         if walks > 0.0 && stream.random_bool(walks) {
-            return self.arena.unseen(stream, |stream| {
-                let steps = stream.random_range(1..=problem.profile().longest_walk.max(1));
+            let mut steps = 0;
+            let instance = self.arena.unseen(stream, |stream| {
+                steps = stream.random_range(1..=(problem.profile().longest_walk as f64 * *WL).max(1.0) as usize);
                 match self.arena.training.choose(stream) {
                     Some(Instance { goal, .. }) => {
                         Instance { start: problem.walk_back(goal, steps, stream), goal: goal.clone() }
@@ -34,15 +35,16 @@ impl<P: Problem> ProblemWorkout<'_, P> {
                     None => problem.instance_near_goal(steps, stream),
                 }
             });
+            return (instance, Origin::Walk(steps));
         }
         let listed = self.arena.training.choose(stream).cloned();
-        listed.unwrap_or_else(|| self.arena.unseen(stream, |stream| problem.random_instance(stream)))
+        (listed.unwrap_or_else(|| self.arena.unseen(stream, |stream| problem.random_instance(stream))), Origin::Drawn)
     }
 }
 
 impl<P: Problem> Workout for ProblemWorkout<'_, P> {
     fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, needs_optimal: bool) -> Result<Vec<Record>> {
-        let instances: Vec<_> = starts.map(|index| self.start(index, 0.0)).collect();
+        let instances: Vec<_> = starts.map(|index| self.start(index, 0.0).0).collect();
         let mut records = self.arena.records(evaluators, &instances, &self.arena.search)?;
         if needs_optimal {
             self.arena.add_optimal(&mut records, &instances)?;
@@ -53,11 +55,14 @@ impl<P: Problem> Workout for ProblemWorkout<'_, P> {
     fn harvest(&mut self, evaluator: &Evaluator, labelling: &Labelling, starts: Range<u64>) -> Result<Vec<Harvest>> {
         let arena = self.arena;
         let search = labelling.search(&arena.search);
-        let sample = self.start(starts.start, 0.0).start;
+        let sample = self.start(starts.start, 0.0).0.start;
         let prepare = || Labeller::new(arena, evaluator, labelling, &search);
         let harvests =
             search_each(arena.problem, &search, &sample, starts.clone().count(), prepare, |labeller, task| {
-                labeller.harvest(&self.start(starts.start + task as u64, labelling.walks())).map(|(harvest, _)| harvest)
+                let index = starts.start + task as u64;
+                let is_probe = labelling.is_probe(index);
+                let (instance, origin) = self.start(index, if is_probe { 0.0 } else { labelling.walks() });
+                labeller.harvest(&instance, if is_probe { Origin::Probe } else { origin }).map(|(harvest, _)| harvest)
             });
         harvests?.into_iter().collect()
     }
@@ -66,3 +71,4 @@ impl<P: Problem> Workout for ProblemWorkout<'_, P> {
         self.arena.longest_search()
     }
 }
+static WL: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| crate::knob("WL", 1.0));

@@ -49,9 +49,11 @@ impl Backup {
 
     /// Each developed node's cheapest way, over all arcs seen, to an undeveloped node's value.
     /// A node with no way out is a dead end, and its label is infinite.
-    pub fn labels(&mut self) -> impl Iterator<Item = (NodeId, f64)> {
+    /// A path of cost `known` leads from the root to the goal.
+    pub fn labels(&mut self, known: f64) -> impl Iterator<Item = (NodeId, f64)> {
         let Self { values, developed, arcs, .. } = self;
         developed.iter().for_each(|&node| values[node as usize] = f64::INFINITY);
+        values[0] = values[0].min(known);
         // Values flow up toward the root and then down side branches, so the sweeps go both ways.
         let mut changed = true;
         while std::mem::take(&mut changed) {

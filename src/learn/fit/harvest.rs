@@ -36,10 +36,20 @@ pub enum Labelling {
         path_weight: f64,
         /// The share of chains that start from a random walk from the goal.
         walks: f64,
+        /// The share of starts that get one long greedy search instead. It ends up in any false
+        /// minimum that the evaluator has, which small trees seldom reach, and so fills it in.
+        probes: f64,
     },
 }
 
 impl Labelling {
+    /// A probe is this many times the size of the other trees.
+    pub(in crate::learn) const PROBE: u64 = 20;
+
+    pub(in crate::learn) fn is_probe(&self, start: u64) -> bool {
+        matches!(*self, Self::BackedUp { probes, .. } if ((start + 1) as f64 * probes) as u64 > (start as f64 * probes) as u64)
+    }
+
     /// The search that grows the trees, given the experiment's own.
     pub(in crate::learn) fn search(&self, usual: &SearchSettings) -> SearchSettings {
         // An untuned formula, or A*, needs more room than usual to reach the goal at all.

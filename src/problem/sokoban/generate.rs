@@ -16,14 +16,12 @@ const BOXES: usize = 4;
 
 /// Every box on a target, and the player anywhere else.
 pub(super) fn solved(level: &Arc<Level>, stream: &mut Stream) -> Position {
-    let is_free = |cell: usize| !level.is_wall[cell] && !level.is_target(cell);
-    let beside = level
-        .targets
-        .iter()
-        .flat_map(|&target| level.steps().map(|step| usize::from(target).wrapping_add_signed(step)));
-    let places: Vec<usize> = beside.filter(|&cell| is_free(cell)).collect();
-    let anywhere = || (0..level.is_wall.len()).find(|&cell| is_free(cell));
-    Position::new(Arc::clone(level), places.choose(stream).copied().or_else(anywhere).unwrap_or(0), &level.targets)
+    let free = || level.inside.iter().map(|&cell| usize::from(cell)).filter(|&cell| !level.is_target(cell));
+    let beside: Vec<usize> = free()
+        .filter(|cell| level.steps().iter().any(|&step| level.is_target(cell.wrapping_add_signed(step))))
+        .collect();
+    let player = beside.choose(stream).copied().or_else(|| free().next());
+    Position::new(Arc::clone(level), player.unwrap_or(level.inside[0].into()), &level.targets)
 }
 
 /// Walks to a box and pulls it some way, in at most `steps` steps, which it then takes from `steps`.
@@ -93,5 +91,5 @@ fn random_level(stream: &mut Stream) -> Level {
     }
     floor.shuffle(stream);
     floor[..BOXES].sort_unstable();
-    Level::new(width, is_wall, floor[..BOXES].to_vec())
+    Level::new(width, is_wall, floor[..BOXES].to_vec(), floor[BOXES])
 }

@@ -11,6 +11,8 @@ pub struct Level {
     pub(super) width: usize,
     /// By cell, row by row.
     pub(super) is_wall: Vec<bool>,
+    /// The cells that the player could get to if there were no boxes.
+    pub(super) inside: Vec<u16>,
     /// In order.
     pub(super) targets: Vec<u16>,
     /// By cell: the pushes that take a lone box to the nearest target. A dead square has [`NEVER`].
@@ -28,9 +30,12 @@ impl PartialEq for Level {
 impl Eq for Level {}
 
 impl Level {
-    pub(super) fn new(width: usize, is_wall: Vec<bool>, targets: Vec<u16>) -> Self {
-        let mut level = Self { width, is_wall, targets, nearest: Vec::new(), to_each: OnceLock::new() };
-        level.nearest = level.pushes_to(&level.targets);
+    /// `player` is any cell that is inside the walls.
+    pub(super) fn new(width: usize, is_wall: Vec<bool>, targets: Vec<u16>, player: u16) -> Self {
+        let mut level =
+            Self { width, is_wall, inside: Vec::new(), targets, nearest: Vec::new(), to_each: OnceLock::new() };
+        level.inside = level.flood(&[player], 1).1;
+        level.nearest = level.flood(&level.targets, 2).0;
         level
     }
 
@@ -49,26 +54,35 @@ impl Level {
     #[inline(always)]
     pub(super) fn pushes_from(&self, cell: usize) -> &[u16] {
         let table = self.to_each.get_or_init(|| {
-            let by_target: Vec<_> = self.targets.chunks(1).map(|target| self.pushes_to(target)).collect();
+            let by_target: Vec<_> = self.targets.chunks(1).map(|target| self.flood(target, 2).0).collect();
             (0..self.is_wall.len()).flat_map(|cell| by_target.iter().map(move |pushes| pushes[cell])).collect()
         });
         &table[cell * self.targets.len()..][..self.targets.len()]
     }
 
-    /// Breadth-first, by pulling a box away from `targets`.
-    fn pushes_to(&self, targets: &[u16]) -> Vec<u16> {
-        let (mut pushes, mut queue, mut next) = (vec![NEVER; self.is_wall.len()], targets.to_vec(), 0);
-        targets.iter().for_each(|&target| pushes[usize::from(target)] = 0);
+    /// The same walls with other targets.
+    pub(super) fn with_targets(&self, targets: &[u16]) -> Self {
+        Self::new(self.width, self.is_wall.clone(), targets.to_vec(), self.inside[0])
+    }
+
+    /// Breadth-first distances from `sources`, and the cells that have one. A step needs `room` open
+    /// cells ahead: 1 to walk, and 2 to pull a box.
+    fn flood(&self, sources: &[u16], room: isize) -> (Vec<u16>, Vec<u16>) {
+        let (mut distances, mut queue, mut next) = (vec![NEVER; self.is_wall.len()], sources.to_vec(), 0);
+        sources.iter().for_each(|&source| distances[usize::from(source)] = 0);
         while let Some(cell) = queue.get(next).map(|&cell| usize::from(cell)) {
             next += 1;
             for step in self.steps() {
-                let from = cell.wrapping_add_signed(step);
-                if !self.is_wall[from] && !self.is_wall[from.wrapping_add_signed(step)] && pushes[from] == NEVER {
-                    pushes[from] = pushes[cell] + 1;
-                    queue.push(from as u16);
+                let ahead = cell.wrapping_add_signed(step);
+                if !self.is_wall[ahead]
+                    && !self.is_wall[cell.wrapping_add_signed(room * step)]
+                    && distances[ahead] == NEVER
+                {
+                    distances[ahead] = distances[cell] + 1;
+                    queue.push(ahead as u16);
                 }
             }
         }
-        pushes
+        (distances, queue)
     }
 }

@@ -78,7 +78,7 @@ impl Problem for Sokoban {
     }
 
     fn goal_at(&self, position: &Position, _: &Level) -> Level {
-        Level::new(position.level.width, position.level.is_wall.clone(), position.boxes().to_vec())
+        position.level.with_targets(position.boxes())
     }
 
     #[inline(always)]
@@ -87,7 +87,7 @@ impl Problem for Sokoban {
     }
 
     fn goal_state(&self, goal: &Level, stream: &mut Stream) -> Position {
-        generate::solved(&Arc::new(Level::new(goal.width, goal.is_wall.clone(), goal.targets.clone())), stream)
+        generate::solved(&Arc::new(goal.with_targets(&goal.targets)), stream)
     }
 
     #[inline]

@@ -110,16 +110,8 @@ fn build(rows: &[(usize, Vec<u8>)]) -> Result<Position, LineError> {
     if box_count > MOST_BOXES {
         return Err(LineError::new(first_line, format!("a level has at most {MOST_BOXES} boxes")));
     }
-    let level = Arc::new(Level::new(width, is_wall, targets));
-    // Boxes on targets may stand in for a wall, if they can never be moved.
-    let position = Position::new(Arc::clone(&level), player, &boxes);
-    let fixed: Vec<u16> = boxes
-        .iter()
-        .copied()
-        .filter(|&cell| level.is_target(cell.into()) && is_at_edge(cell.into(), width, rows.len()))
-        .collect();
-    let (_, inside) = Position::new(level, player, &fixed).walks();
-    if let Some(&leak) = inside.iter().find(|&&cell| is_at_edge(cell.into(), width, rows.len())) {
+    let level = Level::new(width, is_wall, targets, player as u16);
+    if let Some(&leak) = level.inside.iter().find(|&&cell| is_at_edge(cell.into(), width, rows.len())) {
         let column = usize::from(leak) % width;
         return Err(LineError::new(
             line_of(leak.into()),
@@ -132,7 +124,7 @@ fn build(rows: &[(usize, Vec<u8>)]) -> Result<Position, LineError> {
             format!("the level that begins here has {box_count} boxes and {target_count} targets"),
         ));
     }
-    Ok(position)
+    Ok(Position::new(Arc::new(level), player, &boxes))
 }
 
 fn is_at_edge(cell: usize, width: usize, rows: usize) -> bool {

@@ -1,14 +1,16 @@
-//! The facts of a vector: the value at each position and, where moves carry whole runs of values
-//! along, which values are neighbours.
+//! The facts of a vector: the value at each position. Where moves carry whole runs of values along,
+//! also which values are neighbours. Where positions always move together, their joint value instead.
 
 use std::ops::Range;
+
+use indexmap::IndexMap;
 
 use super::rules::{Rule, Write};
 use super::{Cells, Definition};
 use crate::problem::FactChanges;
 
 /// The sizes of domain whose pairs of values are facts.
-const PAIRED_SIZES: std::ops::RangeInclusive<u16> = 4..=256;
+const PAIRED_SIZES: std::ops::RangeInclusive<u16> = 4..=1024;
 
 /// Successive positions of one domain, whose neighbours mostly stay together when they move.
 #[derive(Debug)]
@@ -78,6 +80,52 @@ impl Chain {
     }
 }
 
+/// Up to three positions that every rule moves or leaves together, as it does the stickers of one piece.
+#[derive(Debug)]
+struct Cluster {
+    /// Each position, and what its value is multiplied by. Spare places have a factor of 0.
+    members: [(u16, u32); 3],
+    first_fact: u32,
+}
+
+impl Cluster {
+    const MOST_VALUES: usize = 512;
+
+    /// A cluster for every position and the count of their facts, if any has several members.
+    fn find(definition: &Definition) -> Option<(Vec<Self>, usize)> {
+        let mut movers = vec![Vec::new(); definition.sizes.len()];
+        for (number, rule) in definition.forward.list.iter().enumerate() {
+            for write in &rule.writes {
+                (!write.is_constant()).then(|| movers[usize::from(write.to)].push(number))?;
+            }
+        }
+        let mut fellows = IndexMap::<_, Vec<u16>>::new();
+        (0..).zip(movers).for_each(|(position, movers)| fellows.entry(movers).or_default().push(position));
+        let size = |position: &u16| usize::from(definition.sizes[usize::from(*position)]);
+        let (mut clusters, mut count) = (Vec::new(), 0);
+        for fellows in fellows.values() {
+            let is_small = fellows.len() <= 3 && fellows.iter().map(size).product::<usize>() <= Self::MOST_VALUES;
+            for positions in fellows.chunks(if is_small { 3 } else { 1 }) {
+                let (mut members, mut values) = ([(0, 0); 3], 1);
+                for (member, position) in members.iter_mut().zip(positions) {
+                    *member = (*position, values as u32);
+                    values *= size(position);
+                }
+                clusters.push(Self { members, first_fact: count as u32 });
+                count += values;
+            }
+        }
+        (clusters.len() < definition.sizes.len()).then_some((clusters, count))
+    }
+
+    #[inline(always)]
+    fn fact(&self, state: &impl Cells) -> u32 {
+        self.members
+            .iter()
+            .fold(self.first_fact, |fact, &(position, factor)| fact + state.get(position.into()) as u32 * factor)
+    }
+}
+
 /// The numbering of the facts. Stored networks depend on it, so it follows from the rules alone.
 #[derive(Debug)]
 pub(super) struct Facts {
@@ -86,6 +134,8 @@ pub(super) struct Facts {
     /// How many facts give a position's value.
     pub placed: usize,
     pub chains: Vec<Chain>,
+    /// If there are any, they take the place of all the others.
+    clusters: Vec<Cluster>,
     pub count: usize,
 }
 
@@ -104,11 +154,15 @@ impl Facts {
             }
             start += run.len();
         }
-        Self { firsts, placed, chains, count }
+        let (clusters, count) = Cluster::find(definition).filter(|_| chains.is_empty()).unwrap_or((Vec::new(), count));
+        Self { firsts, placed, chains, clusters, count }
     }
 
     #[inline(always)]
     pub fn each(&self, state: &impl Cells, mut visit: impl FnMut(u32)) {
+        if !self.clusters.is_empty() {
+            return self.clusters.iter().for_each(|cluster| visit(cluster.fact(state)));
+        }
         self.firsts.iter().enumerate().for_each(|(position, first)| visit(first + state.get(position) as u32));
         for chain in &self.chains {
             chain.links().for_each(|link| visit(chain.fact(state, link)));
@@ -117,14 +171,17 @@ impl Facts {
 
     #[inline(always)]
     pub fn changes<C: Cells>(&self, from: &C, to: &C, changes: &mut FactChanges) {
+        let mut note = |old, new| {
+            if old != new {
+                changes.lost.push(old);
+                changes.gained.push(new);
+            }
+        };
+        if !self.clusters.is_empty() {
+            return self.clusters.iter().for_each(|cluster| note(cluster.fact(from), cluster.fact(to)));
+        }
         for chain in &self.chains {
-            chain.links().for_each(|link| {
-                let (old, new) = (chain.fact(from, link), chain.fact(to, link));
-                if old != new {
-                    changes.lost.push(old);
-                    changes.gained.push(new);
-                }
-            });
+            chain.links().for_each(|link| note(chain.fact(from, link), chain.fact(to, link)));
         }
         if !self.chains.is_empty() {
             changes.cancel(self.count);

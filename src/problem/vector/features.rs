@@ -127,6 +127,7 @@ impl Potential {
 
 impl Tables {
     fn new(definition: &Definition, facts: &Facts, carries: &[Carry], goals: &[Pattern]) -> Self {
+        let blanks = blanks(definition, facts);
         let potentials = goals.chunks(goals.len().div_ceil(MOST_TABLES)).map(|goals| {
             let mut misplaced = vec![1; facts.placed];
             for (goal, (position, &first)) in
@@ -134,6 +135,7 @@ impl Tables {
             {
                 misplaced[first as usize..][possible(definition, position, goal.constant_at(position))].fill(0);
             }
+            blanks.iter().for_each(|&fact| misplaced[fact] = 0);
             [travel(definition, facts, carries, &misplaced), misplaced]
                 .map(|by_fact| Potential::new(definition, facts, by_fact))
         });
@@ -149,6 +151,27 @@ impl Tables {
         });
         Self { potentials: potentials.collect(), neighbours, gap_price }
     }
+}
+
+/// The facts about a value that every rule swaps with others, as it does a blank. It goes wherever
+/// they need it, so counting it would count each move twice.
+fn blanks(definition: &Definition, facts: &Facts) -> Vec<usize> {
+    let tested = |rule: &Rule| {
+        let is_swap = rule.writes.iter().any(|write| !write.is_constant());
+        let moved = rule.test.constants.iter().filter(|&&(position, _)| is_swap && rule.write_to(position).is_some());
+        moved.map(|&(position, value)| (definition.domains[usize::from(position)], value)).collect::<Vec<_>>()
+    };
+    let common = definition
+        .forward
+        .list
+        .iter()
+        .map(tested)
+        .reduce(|common, own| own.into_iter().filter(|value| common.contains(value)).collect());
+    let everywhere = |(domain, value): (u16, u16)| {
+        let positions = facts.firsts.iter().zip(&definition.domains).filter(move |(_, own)| **own == domain);
+        positions.map(move |(&first, _)| first as usize + usize::from(value))
+    };
+    common.into_iter().flatten().flat_map(everywhere).collect()
 }
 
 /// Breadth-first, backward from the values that are home. A value that never gets home counts 0.

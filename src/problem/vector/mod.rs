@@ -21,6 +21,7 @@ mod pieces;
 mod psvn;
 mod rules;
 mod tws;
+mod walk;
 
 use std::sync::{Arc, OnceLock};
 
@@ -33,6 +34,7 @@ use facts::Facts;
 pub use goal::Goal;
 use notation::Notation;
 use rules::Pattern;
+use walk::Gait;
 
 use super::{FactChanges, Instance, LineError, Problem, Profile, Survey, UntunedFormula};
 use crate::error::require;
@@ -57,6 +59,7 @@ pub struct Puzzle<C: Cells> {
     facts: Facts,
     goal: Arc<Goal<C>>,
     keeps_values: bool,
+    gait: Gait,
     carries: OnceLock<Vec<features::Carry>>,
     mixing: OnceLock<usize>,
 }
@@ -78,13 +81,14 @@ impl<C: Cells> Puzzle<C> {
             profile: profile(&definition, &facts),
             goal: Arc::new(Goal::new(patterns, definition.sizes.len())),
             keeps_values: definition.keeps_its_values(),
+            gait: Gait::of(&definition),
             definition,
             facts,
             carries: OnceLock::new(),
             mixing: OnceLock::new(),
         };
-        // A tree with this branching holds every vector by this depth.
         let Survey { branching, is_symmetric, .. } = Survey::of(&puzzle);
+        // A tree with this branching holds every vector by this depth.
         let vectors: f64 = puzzle.definition.sizes.iter().map(|&size| f64::from(size).ln()).sum();
         let depth = (vectors / (branching - 1.0).max(1.5).ln()).round().clamp(4.0, 2000.0);
         puzzle.profile.longest_walk = depth as usize;
@@ -167,17 +171,9 @@ impl<C: Cells> Problem for Puzzle<C> {
 
     #[inline]
     fn successors(&self, state: &C, _: &Goal<C>, mut visit: impl FnMut(Step, C, f64)) {
-        self.definition.forward.each_match(state, |number, rule| {
-            for outcome in 0..rule.outcomes() {
-                let mut digits = outcome;
-                let next = rule.apply(&self.definition.tables, state, |values| {
-                    let digit = digits % u32::from(values);
-                    digits /= u32::from(values);
-                    digit as u16
-                });
-                visit(Step { rule: number as u32, outcome }, next, rule.cost);
-            }
-        });
+        self.definition
+            .forward
+            .each_successor(&self.definition.tables, state, |step, rule, next| visit(step, next, rule.cost));
     }
 
     fn random_instance(&self, stream: &mut Stream) -> Instance<Self> {
@@ -192,8 +188,7 @@ impl<C: Cells> Problem for Puzzle<C> {
     }
 
     fn walk_back(&self, goal: &Arc<Goal<C>>, steps: usize, stream: &mut Stream) -> C {
-        let Definition { forward, backward, tables, .. } = &self.definition;
-        backward.as_ref().unwrap_or(forward).walk(tables, self.goal_state(goal, stream), steps, stream)
+        self.gait.walk(&self.definition, self.goal_state(goal, stream), steps, stream)
     }
 
     fn is_cut_off(&self, state: &C, goal: &Goal<C>) -> bool {

@@ -2,12 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use rand::Rng;
-use rand::seq::IndexedRandom;
-use smallvec::SmallVec;
-
-use super::Cells;
-use crate::random::Stream;
+use super::{Cells, Step};
 
 /// The most memory for the masks of one direction's rules, in words.
 const MOST_MASKS: usize = 32 << 20;
@@ -185,25 +180,19 @@ impl Rules {
         }
     }
 
-    /// Where a random walk ends. It seldom turns back, and stops where no rule applies.
-    pub fn walk<C: Cells>(&self, tables: &[u16], mut state: C, steps: usize, stream: &mut Stream) -> C {
-        const TRIES: usize = 6;
-        let (mut previous, mut matches) = (state.clone(), SmallVec::<[&Rule; 64]>::new());
-        let is_always_the_same = self.list.iter().all(|rule| rule.test == Pattern::default());
-        for step in 0..steps {
-            if step == 0 || !is_always_the_same {
-                matches.clear();
-                self.each_match(&state, |_, rule| matches.push(rule));
+    /// Calls `visit` with each step from `state`, its rule and its result.
+    #[inline(always)]
+    pub fn each_successor<C: Cells>(&self, tables: &[u16], state: &C, mut visit: impl FnMut(Step, &Rule, C)) {
+        self.each_match(state, |number, rule| {
+            for outcome in 0..rule.outcomes() {
+                let mut digits = outcome;
+                let next = rule.apply(tables, state, |values| {
+                    let digit = digits % u32::from(values);
+                    digits /= u32::from(values);
+                    digit as u16
+                });
+                visit(Step { rule: number as u32, outcome }, rule, next);
             }
-            for tries in 1..=TRIES {
-                let Some(rule) = matches.choose(stream) else { return state };
-                let next = rule.apply(tables, &state, |values| stream.random_range(0..values));
-                if next != previous || tries == TRIES {
-                    previous = std::mem::replace(&mut state, next);
-                    break;
-                }
-            }
-        }
-        state
+        });
     }
 }
