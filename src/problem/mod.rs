@@ -90,6 +90,29 @@ pub trait Problem: Send + Sync + Sized + 'static {
         values.fill(0);
     }
 
+    /// The sum of `term` of each part's number and its values of two of the profile's `features`.
+    ///
+    /// The default lists the values first. One pass over the state is quicker.
+    #[inline]
+    fn sum_parts(
+        &self,
+        features: [usize; 2],
+        state: &Self::State,
+        goal: &Self::Goal,
+        term: impl Fn(usize, [u32; 2]) -> f64,
+    ) -> f64 {
+        let parts = self.profile().parts.len();
+        let mut values = smallvec::SmallVec::<[u32; 128]>::from_elem(0, 2 * parts);
+        let (outer, inner) = values.split_at_mut(parts);
+        self.measure_parts(features[0], state, goal, outer);
+        if features[1] == features[0] {
+            inner.copy_from_slice(outer)
+        } else {
+            self.measure_parts(features[1], state, goal, inner)
+        }
+        outer.iter().zip(inner).enumerate().map(|(part, (&a, &mut b))| term(part, [a, b])).sum()
+    }
+
     /// Calls `visit` once with each true fact, a number below [`Profile::facts`].
     fn facts(&self, state: &Self::State, goal: &Self::Goal, visit: impl FnMut(u32));
 

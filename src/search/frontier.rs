@@ -42,7 +42,6 @@ impl Rank {
 }
 
 const TAILS: usize = 256;
-const NO_QUEUE: u128 = u128::MAX;
 /// Marks a node that a cheaper path to its state has replaced.
 const WITHDRAWN: u32 = 1 << 31;
 const END_OF_QUEUE: u32 = WITHDRAWN - 1;
@@ -51,9 +50,9 @@ const NOT_WAITING: u32 = WITHDRAWN - 2;
 pub(super) struct Frontier {
     /// Each queue's rank and first node.
     heap: BinaryHeap<Reverse<u128>>,
-    /// A queue outside the heap, or `NO_QUEUE`. A search that is going well often develops a new
-    /// child next, which then never enters the heap.
-    front: u128,
+    /// Queues outside the heap, the best last. A search that is going well often develops a new
+    /// child next, or else goes back to where it just was, and neither then touches the heap.
+    stack: Vec<u128>,
     /// By node: the next in its queue.
     next: Vec<u32>,
     /// The rank and last node of queues that grew lately. A rank not found here starts a new queue.
@@ -62,12 +61,12 @@ pub(super) struct Frontier {
 
 impl Frontier {
     pub fn new() -> Self {
-        Self { heap: BinaryHeap::new(), front: NO_QUEUE, next: Vec::new(), tails: [0; TAILS] }
+        Self { heap: BinaryHeap::new(), stack: Vec::new(), next: Vec::new(), tails: [0; TAILS] }
     }
 
     pub fn clear(&mut self) {
         self.heap.clear();
-        self.front = NO_QUEUE;
+        self.stack.clear();
         self.next.clear();
         self.tails = [0; TAILS];
     }
@@ -86,11 +85,16 @@ impl Frontier {
         let tail = std::mem::replace(&mut self.tails[rank.slot()], entry);
         if tail >> 32 == rank.0 >> 32 && self.next[tail as NodeId as usize] == END_OF_QUEUE {
             self.next[tail as NodeId as usize] = node;
-        } else if self.front == NO_QUEUE {
-            self.front = entry;
-        } else {
-            self.heap.push(Reverse(entry.max(self.front)));
-            self.front = entry.min(self.front);
+            return;
+        }
+        match &mut self.stack[..] {
+            [.., top] if entry < *top => self.stack.push(entry),
+            [.., second, _] if *second < entry => self.heap.push(Reverse(entry)),
+            [.., top] => {
+                let best = std::mem::replace(top, entry);
+                self.stack.push(best);
+            }
+            [] => self.stack.push(entry),
         }
     }
 
@@ -98,12 +102,15 @@ impl Frontier {
     #[inline(always)]
     pub fn best(&mut self) -> Option<NodeId> {
         loop {
-            if self.front == NO_QUEUE {
-                self.front = self.heap.pop()?.0;
-            } else if let Some(mut top) = self.heap.peek_mut().filter(|top| top.0 < self.front) {
-                std::mem::swap(&mut top.0, &mut self.front);
-            }
-            let node = self.front as NodeId;
+            let top = self.stack.last().copied().unwrap_or(u128::MAX);
+            let node = match self.heap.peek() {
+                Some(&Reverse(head)) if head < top => {
+                    self.heap.pop();
+                    self.stack.push(head);
+                    head
+                }
+                _ => *self.stack.last()?,
+            } as NodeId;
             if self.next[node as usize] & WITHDRAWN == 0 {
                 return Some(node);
             }
@@ -114,16 +121,28 @@ impl Frontier {
     /// Removes the node that [`best`](Self::best) gave.
     #[inline(always)]
     pub fn pop(&mut self) {
-        let node = self.front as NodeId;
+        let Some(top) = self.stack.last_mut() else { return };
+        let node = *top as NodeId;
         match std::mem::replace(&mut self.next[node as usize], NOT_WAITING) & !WITHDRAWN {
-            END_OF_QUEUE => self.front = NO_QUEUE,
-            next => self.front ^= u128::from(node ^ next),
+            END_OF_QUEUE => drop(self.stack.pop()),
+            next => *top ^= u128::from(node ^ next),
         }
+    }
+
+    /// The node that follows the waiting `node` in its queue.
+    #[inline(always)]
+    pub fn after(&self, node: NodeId) -> Option<NodeId> {
+        Some(self.next[node as usize] & !WITHDRAWN).filter(|&next| next != END_OF_QUEUE)
+    }
+
+    #[inline(always)]
+    pub fn warm(&self, node: NodeId) {
+        prefetch_index::prefetch_index(&self.next, node as usize);
     }
 
     /// Removes the best node, to be restored.
     pub fn take(&mut self) -> Option<(Rank, NodeId)> {
-        let taken = self.best().map(|node| (Rank(self.front >> 32 << 32), node))?;
+        let taken = self.best().zip(self.stack.last()).map(|(node, top)| (Rank(top >> 32 << 32), node))?;
         self.pop();
         Some(taken)
     }
@@ -150,10 +169,9 @@ impl Frontier {
 
     /// Every waiting node, in no order.
     pub fn waiting(&self) -> impl Iterator<Item = (Rank, NodeId)> {
-        let heads = self.heap.iter().map(|head| head.0).chain((self.front != NO_QUEUE).then_some(self.front));
+        let heads = self.heap.iter().map(|head| head.0).chain(self.stack.iter().copied());
         heads.flat_map(|head| {
-            let after = |&node: &NodeId| Some(self.next[node as usize] & !WITHDRAWN).filter(|&n| n != END_OF_QUEUE);
-            std::iter::successors(Some(head as NodeId), after)
+            std::iter::successors(Some(head as NodeId), |&node| self.after(node))
                 .filter(|&node| self.next[node as usize] & WITHDRAWN == 0)
                 .map(move |node| (Rank(head >> 32 << 32), node))
         })

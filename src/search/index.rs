@@ -1,4 +1,4 @@
-//! From states to their nodes: a hash table with open addressing.
+//! From states to their nodes: a hash table of buckets that are compared in one go.
 //!
 //! A slot is 32 bits: a node's number, and as much of its state's hash as fits above that. So a
 //! look-up costs one cache miss, and nearly never reads a state that does not match. A general
@@ -7,8 +7,16 @@
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
+use memmap2::MmapMut;
+use wide::{CmpEq, i32x8};
 
 use super::NodeId;
+
+/// Its slots fill from the first. A full one has its sign bit set, and an empty one is 0.
+type Bucket = i32x8;
+const SLOTS: usize = 8;
+/// From this many buckets on, finding the page costs as much as reading it, unless pages are huge.
+const PAGED: usize = 1 << 17;
 
 #[inline(always)]
 pub(super) fn hash_of(state: &impl Hash) -> u64 {
@@ -17,64 +25,104 @@ pub(super) fn hash_of(state: &impl Hash) -> u64 {
 
 #[derive(Default)]
 pub(super) struct Index {
-    /// 0 when empty. The length is 0 or a power of two.
-    slots: Vec<u32>,
+    small: Vec<Bucket>,
+    /// Takes the place of `small`.
+    large: Option<MmapMut>,
+    /// The most nodes that it takes.
+    capacity: usize,
+    /// The bits of a slot that are not a node's number.
+    tag_bits: i32,
 }
 
 /// Where a state is in the index, or where it would go.
 #[derive(Clone, Copy)]
 pub(super) struct Place {
     slot: usize,
-    tag: u32,
+    tag: i32,
     pub node: Option<NodeId>,
 }
 
 impl Index {
-    /// An index for at least `nodes` nodes, if there is the memory.
-    pub fn for_nodes(nodes: usize) -> Option<Self> {
-        let (mut slots, length) = (Vec::new(), (nodes + nodes / 2 + 4).next_power_of_two());
-        slots.try_reserve_exact(length).ok()?;
-        slots.resize(length, 0);
-        Some(Self { slots })
-    }
-
-    /// The most nodes that it takes.
-    #[inline(always)]
-    pub fn capacity(&self) -> usize {
-        self.slots.len() / 3 * 2
+    /// Empties it, and makes it the size for `nodes` nodes if there is the memory.
+    pub fn reset(&mut self, nodes: usize) -> Option<()> {
+        // A small table can afford to be half empty, which is quicker.
+        let buckets = nodes.div_ceil(SLOTS / 2).min(PAGED.max(nodes.div_ceil(SLOTS - 1))) + 1;
+        (self.large, self.capacity) = (None, 0);
+        self.small.clear();
+        if buckets <= PAGED {
+            self.small.try_reserve_exact(buckets).ok()?;
+            self.small.resize(buckets, Bucket::ZERO);
+        } else {
+            self.small = Vec::new();
+            let pages = MmapMut::map_anon(buckets * size_of::<Bucket>()).ok()?;
+            // Only a hint, which not every kernel takes.
+            #[cfg(target_os = "linux")]
+            let _ = pages.advise(memmap2::Advice::HugePage);
+            self.large = Some(pages);
+        }
+        (self.capacity, self.tag_bits) = (nodes, (nodes.next_power_of_two() as u32).wrapping_neg() as i32);
+        Some(())
     }
 
     pub fn clear(&mut self) {
-        self.slots.fill(0);
+        self.slots().fill(0);
     }
 
-    /// Reads the slot for `hash`. Doing so for several at once lets their cache misses overlap.
+    #[inline(always)]
+    pub fn capacity(&self) -> usize {
+        self.capacity
+    }
+
+    #[inline(always)]
+    fn buckets(&self) -> &[Bucket] {
+        self.large.as_ref().map_or(&self.small, |pages| bytemuck::cast_slice(pages))
+    }
+
+    #[inline(always)]
+    fn home(&self, hash: u64) -> usize {
+        ((u64::from(hash as u32) * self.buckets().len() as u64) >> 32) as usize
+    }
+
+    /// Starts fetching the bucket for `hash`, so that several cache misses overlap.
     #[inline(always)]
     pub fn warm(&self, hash: u64) {
-        std::hint::black_box(self.slots[hash as usize & (self.slots.len() - 1)]);
+        prefetch_index::prefetch_index(self.buckets(), self.home(hash));
     }
 
     #[inline(always)]
     pub fn find(&self, hash: u64, mut matches: impl FnMut(NodeId) -> bool) -> Place {
-        let mask = self.slots.len() - 1;
-        let tag = (hash >> 32) as u32 & !(mask as u32);
-        let mut slot = hash as usize & mask;
+        let (buckets, mut place) = (self.buckets(), self.home(hash));
+        let tag = (hash >> 32) as i32 & self.tag_bits | i32::MIN;
         loop {
-            let entry = self.slots[slot];
-            if entry == 0 {
-                return Place { slot, tag, node: None };
+            let bucket = &buckets[place];
+            let mut alike = (*bucket & Bucket::splat(self.tag_bits)).cmp_eq(Bucket::splat(tag)).move_mask();
+            while alike != 0 {
+                let slot = alike.trailing_zeros() as usize % SLOTS;
+                let node = (bucket.as_array_ref()[slot] ^ tag) as NodeId;
+                if matches(node) {
+                    return Place { slot: place * SLOTS + slot, tag, node: Some(node) };
+                }
+                alike &= alike - 1;
             }
-            let number = entry ^ tag;
-            if number as usize <= mask && matches(number - 1) {
-                return Place { slot, tag, node: Some(number - 1) };
+            let full = bucket.move_mask().trailing_ones() as usize;
+            if full < SLOTS {
+                return Place { slot: place * SLOTS + full, tag, node: None };
             }
-            slot = (slot + 1) & mask;
+            place = if place + 1 == buckets.len() { 0 } else { place + 1 };
         }
     }
 
     /// Puts `node` at a place that was just found, over any node that was there.
     #[inline(always)]
     pub fn set(&mut self, place: Place, node: NodeId) {
-        self.slots[place.slot] = place.tag | (node + 1);
+        self.slots()[place.slot] = place.tag | node as i32;
+    }
+
+    #[inline(always)]
+    fn slots(&mut self) -> &mut [i32] {
+        match &mut self.large {
+            Some(pages) => bytemuck::cast_slice_mut(pages),
+            None => bytemuck::cast_slice_mut(&mut self.small),
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod batch;
 mod beam;
 mod both_ends;
+mod costs;
 mod exact;
 mod frontier;
 mod guide;

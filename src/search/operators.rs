@@ -81,7 +81,7 @@ impl<P: Problem> Operators<P> {
         problem: &P,
         [parent, state]: [&P::State; 2],
         goal: &P::Goal,
-        children: &mut Vec<(P::State, P::Cost)>,
+        add: &mut dyn FnMut(P::State, P::Cost),
     ) {
         if let Some(promising) = self.promising {
             let facts = facts_of(problem, state, goal);
@@ -90,11 +90,14 @@ impl<P: Problem> Operators<P> {
                 ranked.extend((child != *parent).then(|| (self.score(&facts, name), child, cost)))
             });
             ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-            children.extend(ranked.into_iter().take(promising).map(|(_, child, cost)| (child, cost)));
+            ranked.into_iter().take(promising).for_each(|(_, child, cost)| add(child, cost));
         } else {
-            problem.successors(state, goal, |_, child, cost| children.push((child, cost)));
+            problem.successors(state, goal, |_, child, cost| add(child, cost));
         }
-        children.extend(self.macros.iter().filter_map(|moves| play(problem, state, moves, goal)));
+        self.macros
+            .iter()
+            .filter_map(|moves| play(problem, state, moves, goal))
+            .for_each(|(child, cost)| add(child, cost));
     }
 }
 

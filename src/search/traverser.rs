@@ -10,6 +10,8 @@ use crate::{Error, Result};
 
 /// The index of a tree this small stays in the processor's cache.
 const CACHED_NODES: usize = 20_000;
+/// In a larger tree than this, waiting for memory costs more than making a few small states twice.
+const HUGE_NODES: usize = 2_000_000;
 
 /// Why a traverser stopped developing nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,6 +38,12 @@ pub trait Watcher {
 
 impl Watcher for () {}
 
+struct Child<P: Problem> {
+    state: P::State,
+    hash: u64,
+    step: P::Cost,
+}
+
 /// Grows one search tree. It can be used again and again, and then allocates nothing.
 pub struct Traverser<'p, P: Problem> {
     pub(super) problem: &'p P,
@@ -47,13 +55,15 @@ pub struct Traverser<'p, P: Problem> {
     keeps_costs: bool,
     /// Left out, a node is developed by each of its moves.
     pub(super) operators: Option<Operators<P>>,
-    /// Whether the move back to a node's parent is left out.
+    /// Whether the move back to a node's parent is not counted as generated.
     never_undoes: bool,
     pub(super) tree: Tree<P>,
     pub(super) frontier: Frontier,
     /// The counts since they were last taken. The path's measures are left to the caller.
     pub(super) effort: Effort,
-    children: Vec<(P::State, P::Cost)>,
+    children: Vec<Child<P>>,
+    /// The costs of the moves to the parent, which are not among the children.
+    ways_back: Vec<P::Cost>,
     values: Vec<f64>,
 }
 
@@ -72,6 +82,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
             frontier: Frontier::new(),
             effort: Effort::default(),
             children: Vec::new(),
+            ways_back: Vec::new(),
             values: Vec::new(),
         }
     }
@@ -93,9 +104,8 @@ impl<'p, P: Problem> Traverser<'p, P> {
         watcher: &mut impl Watcher,
     ) -> Result<f64> {
         self.cap = cap;
-        self.tree.clear();
+        self.tree.clear()?;
         self.frontier.clear();
-        self.tree.reserve(1)?;
         let cost = self.keeps_costs.then(P::Cost::default);
         self.tree.add(self.tree.place_of(hash_of(start), start), start.clone(), 0, cost);
         self.effort = Effort { tree_size: 1, ..Effort::default() };
@@ -140,7 +150,7 @@ impl<'p, P: Problem> Traverser<'p, P> {
             left -= 1;
             self.generate(node, goal);
             if self.tree.size() > CACHED_NODES {
-                self.children.iter().for_each(|(child, _)| self.tree.index.warm(hash_of(child)));
+                self.look_ahead(node, goal);
             }
             if let Some(excess) = self.excess(node) {
                 return Ok(Progress::Full(excess));
@@ -152,17 +162,56 @@ impl<'p, P: Problem> Traverser<'p, P> {
         }
     }
 
+    /// Starts fetching what will be needed next: a child of `node`, or else the next nodes of its queue.
+    #[inline(always)]
+    fn look_ahead(&self, node: NodeId, goal: &P::Goal) {
+        let (tree, is_huge) =
+            (&self.tree, self.tree.size() > HUGE_NODES && self.children.len() <= 3 && size_of::<P::State>() <= 24);
+        let scout = |state: &P::State| {
+            self.problem.successors(
+                state,
+                goal,
+                #[inline(always)]
+                |_, child, _| tree.index.warm(hash_of(&child)),
+            )
+        };
+        if is_huge {
+            self.children.iter().for_each(|child| scout(&child.state));
+        }
+        let Some(soon) = self.frontier.after(node) else { return };
+        tree.warm_parent(soon);
+        if is_huge {
+            scout(tree.state(soon));
+        }
+        if let Some(later) = self.frontier.after(soon) {
+            tree.warm(later);
+            self.frontier.warm(later);
+        }
+    }
+
     #[inline(always)]
     fn generate(&mut self, node: NodeId, goal: &P::Goal) {
-        let Self { problem, tree, children, .. } = self;
-        let (state, parent) = (tree.state(node), || tree.state(tree.parent(node)));
+        let Self { problem, tree, children, ways_back, .. } = self;
+        let (state, parent) = (tree.state(node), tree.state(tree.parent(node)));
         children.clear();
+        ways_back.clear();
+        let mut add = |state: P::State, step: P::Cost| {
+            if state == *parent {
+                ways_back.push(step);
+            } else {
+                let hash = hash_of(&state);
+                tree.index.warm(hash);
+                children.push(Child { state, hash, step });
+            }
+        };
         match &self.operators {
-            None => problem.successors(state, goal, |_, child, cost| children.push((child, cost))),
-            Some(operators) => operators.develop(problem, [parent(), state], goal, children),
-        }
-        if self.never_undoes {
-            children.retain(|(child, _)| child != parent());
+            None => problem.successors(
+                state,
+                goal,
+                #[inline(always)]
+                |_, child, cost| add(child, cost),
+            ),
+            Some(operators) => operators.develop(problem, [parent, state], goal, &mut add),
         }
     }
 
@@ -173,15 +222,12 @@ impl<'p, P: Problem> Traverser<'p, P> {
         if self.children.len() <= room {
             return None;
         }
-        let is_wanted = |(child, step): &&(P::State, P::Cost)| {
-            self.tree.find(child).is_none_or(|old| self.is_better(self.tree.cost(node) + *step, old))
+        let is_wanted = |Child { state, step, .. }: &&Child<P>| {
+            self.tree.find(state).is_none_or(|old| {
+                is_better(&self.tree, &self.frontier, self.reopens, self.tree.cost(node) + *step, old)
+            })
         };
         self.children.iter().filter(is_wanted).count().checked_sub(room).filter(|&excess| excess > 0)
-    }
-
-    #[inline(always)]
-    fn is_better(&self, cost: P::Cost, old: NodeId) -> bool {
-        self.weight > 0.0 && cost < self.tree.cost(old) && (self.reopens || self.frontier.is_waiting(old))
     }
 
     /// Stores and values the children. The Graph Traverser stops if one of them meets the goal.
@@ -194,49 +240,53 @@ impl<'p, P: Problem> Traverser<'p, P> {
         watcher: &mut impl Watcher,
     ) -> Result<Option<NodeId>> {
         self.effort.developed += 1;
-        self.effort.generated += self.children.len() as u64;
+        self.effort.generated +=
+            (self.children.len() + if self.never_undoes { 0 } else { self.ways_back.len() }) as u64;
         self.tree.reserve(self.children.len())?;
         watcher.develop(node);
         let first = self.tree.size() as NodeId;
         let (parent, cost_so_far) = (self.tree.parent(node), self.tree.cost(node));
-        let mut children = std::mem::take(&mut self.children);
-        for (child, step) in children.drain(..) {
-            if child == *self.tree.state(parent) {
-                watcher.arc(parent, step.into());
-                continue;
-            }
-            let (place, cost) = (self.tree.place_of(hash_of(&child), &child), cost_so_far + step);
-            match place.node {
+        let Self { tree, frontier, children, weight, reopens, .. } = self;
+        let (is_weighted, reopens) = (*weight > 0.0, *reopens);
+        self.ways_back.iter().for_each(|&step| watcher.arc(parent, step.into()));
+        for Child { state, hash, step } in children.drain(..) {
+            let (place, cost) = (tree.place_of(hash, &state), cost_so_far + step);
+            if let Some(old) = place.node {
                 // A sibling has no place in the frontier yet, and takes the cheaper of two moves.
-                Some(old) if old >= first => {
-                    self.tree.take_cheaper_way(old, node, cost);
+                if old >= first {
+                    tree.take_cheaper_way(old, node, cost);
+                }
+                if old >= first || !is_better(tree, frontier, reopens, cost, old) {
                     watcher.arc(old, step.into());
+                    continue;
                 }
-                Some(old) if !self.is_better(cost, old) => watcher.arc(old, step.into()),
-                old => {
-                    old.into_iter().for_each(|old| self.frontier.withdraw(old));
-                    let cost = (self.weight > 0.0).then_some(cost);
-                    watcher.arc(self.tree.add(place, child, node, cost), step.into());
-                }
+                frontier.withdraw(old);
             }
+            watcher.arc(tree.add(place, state, node, is_weighted.then_some(cost)), step.into());
         }
-        self.children = children;
 
         let fresh = self.tree.states_from(first);
         self.effort.tree_size += fresh.len() as u64;
         self.values.clear();
         valuer.children(self.problem, self.tree.state(node), fresh, goal, &mut self.values);
         let mut found = None;
-        for ((child, state), &value) in (first..).zip(fresh).zip(&self.values) {
+        for (place, (state, &value)) in fresh.iter().zip(&self.values).enumerate() {
+            let child = first + place as NodeId;
             let value = usable_value(self.problem, state, goal, value)?;
             self.frontier.push(Rank::of(self.weight, self.tree.cost(child).into(), value));
             watcher.node(value);
-            if self.weight == 0.0 && found.is_none() && self.problem.is_goal(state, goal) {
+            if !is_weighted && found.is_none() && self.problem.is_goal(state, goal) {
                 found = Some(child);
             }
         }
         Ok(found)
     }
+}
+
+/// Whether a path of `cost` replaces the node `old`. A tree that stores no costs has them all as 0.
+#[inline(always)]
+fn is_better<P: Problem>(tree: &Tree<P>, frontier: &Frontier, reopens: bool, cost: P::Cost, old: NodeId) -> bool {
+    cost < tree.cost(old) && (reopens || frontier.is_waiting(old))
 }
 
 /// The value by which `state` is ordered: 0 at the goal, and never NaN or infinite.

@@ -1,5 +1,8 @@
 //! The stored nodes, one column for each thing known about them.
 
+use prefetch_index::prefetch_index;
+
+use super::costs::Costs;
 use super::index::{Index, Place, hash_of};
 use crate::problem::Problem;
 use crate::{Error, Result};
@@ -19,7 +22,7 @@ pub struct Tree<P: Problem> {
     /// If not, the index is left empty.
     pub(super) finds_duplicates: bool,
     /// Empty unless the search is ordered by cost.
-    costs: Vec<P::Cost>,
+    costs: Costs<P::Cost>,
     /// The newest node of each state.
     pub(super) index: Index,
 }
@@ -31,7 +34,7 @@ impl<P: Problem> Tree<P> {
             parents: Vec::new(),
             keeps_parents,
             finds_duplicates: true,
-            costs: Vec::new(),
+            costs: Costs::default(),
             index: Index::default(),
         }
     }
@@ -83,7 +86,20 @@ impl<P: Problem> Tree<P> {
     /// The cost of the path to `node`. It is 0 in a search that is not ordered by cost.
     #[inline(always)]
     pub fn cost(&self, node: NodeId) -> P::Cost {
-        self.costs.get(node as usize).copied().unwrap_or_default()
+        self.costs.get(node as usize)
+    }
+
+    /// Starts fetching what is known of `node`.
+    #[inline(always)]
+    pub(super) fn warm(&self, node: NodeId) {
+        prefetch_index(&self.states, node as usize);
+        prefetch_index(&self.parents, node as usize);
+        self.costs.warm(node as usize);
+    }
+
+    #[inline(always)]
+    pub(super) fn warm_parent(&self, node: NodeId) {
+        prefetch_index(&self.states, self.parent(node) as usize);
     }
 
     #[inline(always)]
@@ -93,21 +109,19 @@ impl<P: Problem> Tree<P> {
 
     /// Hangs a node that has no children from `parent`, if that makes its `cost` lower.
     pub(super) fn take_cheaper_way(&mut self, node: NodeId, parent: NodeId, cost: P::Cost) {
-        if let Some(old) = self.costs.get_mut(node as usize).filter(|old| cost < **old) {
-            *old = cost;
+        if cost < self.cost(node) {
+            self.costs.set(node as usize, cost);
             self.parents.get_mut(node as usize).into_iter().for_each(|old| *old = parent);
         }
     }
 
-    pub(super) fn clear(&mut self) {
-        // Clearing takes as long as the table is large, so one big search must not slow all later ones.
-        if self.index.capacity() > 32 * self.size().max(256) {
-            self.index = Index::default();
-        }
-        self.index.clear();
+    pub(super) fn clear(&mut self) -> Result<()> {
+        // The next search is probably like the last, but one large search must not slow all later ones.
+        self.resize_index((2 * self.size()).clamp(64, 1 << 15))?;
         self.states.clear();
         self.parents.clear();
         self.costs.clear();
+        Ok(())
     }
 
     /// Makes room for `more` nodes, or says that there is none.
@@ -118,26 +132,31 @@ impl<P: Problem> Tree<P> {
 
     #[cold]
     fn grow(&mut self, more: usize) -> Result<()> {
+        // Growing seldom matters more than room, until the table is large. Then it takes 4.6 to 7.8 bytes a node.
         let size = self.size();
-        self.index = Index::default();
-        // While the table is small, growing it seldom matters more than its size.
-        let index = Index::for_nodes((size + more).max(if size < 1 << 18 { 3 * size } else { size }).max(64));
-        let Some(index) = index.filter(|index| self.states.try_reserve_exact(index.capacity() - size).is_ok()) else {
-            return Err(Error::Failed(format!("out of memory with {size} nodes stored; lower the cap on the tree")));
-        };
-        self.index = index;
+        let roomy =
+            if size < 2_000_000 { (4 * size).min(2_500_000) } else { (size / 10 * 17).clamp(10_000_000, MOST_NODES) };
+        self.resize_index(roomy.max(size + more))?;
         self.reindex();
         Ok(())
     }
 
+    /// Empties the index, and makes room for `nodes` nodes.
+    fn resize_index(&mut self, nodes: usize) -> Result<()> {
+        let size = self.size();
+        let is_made =
+            self.index.reset(nodes).is_some() && self.states.try_reserve_exact(nodes.saturating_sub(size)).is_ok();
+        is_made
+            .then_some(())
+            .ok_or_else(|| Error::Failed(format!("out of memory with {size} nodes stored; lower the cap on the tree")))
+    }
+
     /// Fills an empty index.
     fn reindex(&mut self) {
-        const BATCH: usize = 16;
-        for (batch, states) in self.states.chunks(BATCH).enumerate().filter(|_| self.finds_duplicates) {
-            states.iter().for_each(|state| self.index.warm(hash_of(state)));
-            for (node, state) in (batch * BATCH..).zip(states) {
-                self.index.set(self.place_of(hash_of(state), state), node as NodeId);
-            }
+        const AHEAD: usize = 24;
+        for (node, state) in self.states.iter().enumerate().filter(|_| self.finds_duplicates) {
+            self.states.get(node + AHEAD).into_iter().for_each(|later| self.index.warm(hash_of(later)));
+            self.index.set(self.place_of(hash_of(state), state), node as NodeId);
         }
     }
 
@@ -160,10 +179,6 @@ impl<P: Problem> Tree<P> {
 
     /// Keeps the marked nodes, which must be a tree of their own, and numbers them again in order.
     pub(super) fn retain(&mut self, keep: &[bool]) {
-        fn sift<T>(column: &mut Vec<T>, keep: &[bool]) {
-            let mut marks = keep.iter();
-            column.retain(|_| marks.next() == Some(&true));
-        }
         let mut kept = 0;
         let numbers: Vec<NodeId> = keep
             .iter()
@@ -174,9 +189,15 @@ impl<P: Problem> Tree<P> {
             .collect();
         sift(&mut self.states, keep);
         sift(&mut self.parents, keep);
-        sift(&mut self.costs, keep);
+        self.costs.retain(keep);
         self.parents.iter_mut().for_each(|parent| *parent = numbers[*parent as usize]);
         self.index.clear();
         self.reindex();
     }
+}
+
+/// Keeps the marked items of a column, which may be empty.
+pub(super) fn sift<T>(column: &mut Vec<T>, keep: &[bool]) {
+    let mut marks = keep.iter();
+    column.retain(|_| marks.next() == Some(&true));
 }

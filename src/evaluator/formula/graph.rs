@@ -46,6 +46,8 @@ pub(super) struct Traits {
 pub(super) struct Table {
     /// Where the two features' levels start. A term with one feature has it twice.
     pub firsts: [usize; 2],
+    /// Their numbers in the profile, which the program fills in.
+    pub features: [usize; 2],
     pub strides: [u32; 2],
     /// 0 if all parts share their cells.
     pub part_stride: usize,
@@ -148,6 +150,7 @@ impl Graph {
         let table = Table {
             cells: cells.collect(),
             firsts: [outer.0 as usize, inner.0 as usize],
+            features: [0; 2],
             strides: [inner_levels, inner_stride],
             part_stride: if parts_differ { per_part as usize } else { 0 },
         };

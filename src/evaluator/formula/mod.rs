@@ -194,7 +194,7 @@ impl Formula {
             formula: self,
             machine: self.machine(),
             numbers: vec![0.0; program.whole_features.len()],
-            codes: vec![0; program.part_features.len() * program.parts],
+            codes: vec![0; usize::from(program.reads_single_parts()) * program.part_features.len() * program.parts],
             lone_feature: program.lone_feature().filter(|_| self.units == Units::SAME),
         }
     }
@@ -209,10 +209,11 @@ fn measure<P: Problem>(
     numbers: &mut [f64],
     codes: &mut [u32],
 ) {
+    let has_codes = !codes.is_empty();
     for (number, &feature) in numbers.iter_mut().zip(&program.whole_features) {
         *number = problem.measure(feature, state, goal);
     }
-    for (place, &feature) in program.part_features.iter().enumerate() {
+    for (place, &feature) in program.part_features.iter().enumerate().filter(|_| has_codes) {
         problem.measure_parts(feature, state, goal, &mut codes[place * program.parts..][..program.parts]);
     }
 }
@@ -252,6 +253,7 @@ pub(super) struct FormulaValuer<'f> {
     formula: &'f Formula,
     machine: Machine<'f>,
     numbers: Vec<f64>,
+    /// Empty unless single parts are read.
     codes: Vec<u32>,
     lone_feature: Option<usize>,
 }
@@ -261,12 +263,32 @@ impl<P: Problem> Valuer<P> for FormulaValuer<'_> {
         Some(Box::new(self.formula.valuer()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64 {
-        if let Some(feature) = self.lone_feature {
-            return problem.measure(feature, state, goal);
+        let Machine { program, registers, units, .. } = &mut self.machine;
+        measure(program, problem, state, goal, &mut self.numbers, &mut self.codes);
+        let row = Row { numbers: &self.numbers, codes: &self.codes };
+        program.run_with(
+            registers,
+            row,
+            #[inline(always)]
+            |table, cells| program.sum_from(table, cells, problem, state, goal),
+        ) * units.scale
+            + units.offset
+    }
+
+    fn children(&mut self, problem: &P, _: &P::State, children: &[P::State], goal: &P::Goal, values: &mut Vec<f64>) {
+        match self.lone_feature {
+            Some(feature) => {
+                for child in children {
+                    values.push(problem.measure(feature, child, goal));
+                }
+            }
+            None => {
+                for child in children {
+                    values.push(self.value(problem, child, goal));
+                }
+            }
         }
-        measure(self.machine.program, problem, state, goal, &mut self.numbers, &mut self.codes);
-        self.machine.value(Row { numbers: &self.numbers, codes: &self.codes })
     }
 }

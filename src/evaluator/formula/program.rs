@@ -2,6 +2,7 @@
 
 use super::graph::{Graph, Node, NodeId, Table};
 use crate::evaluator::inputs::Row;
+use crate::problem::Problem;
 
 /// Step `n` writes register `n`.
 #[derive(Debug)]
@@ -54,13 +55,15 @@ impl Program {
             Node::Lookup(table) => {
                 let mut table = graph.tables[table as usize].clone();
                 table.cells.iter_mut().for_each(|cell| *cell = register[*cell as usize]);
+                table.features = table.firsts.map(|first| part_features[first / parts]);
                 tables.push(table);
                 Node::Lookup(tables.len() as u32 - 1)
             }
             leaf => leaf,
         });
+        let steps = steps.collect();
         Self {
-            steps: steps.collect(),
+            steps,
             first_state_step: order.partition_point(|&id| !graph.traits(id).reads_state),
             tables,
             whole_features,
@@ -104,15 +107,44 @@ impl Program {
 
     #[inline(always)]
     pub fn run(&self, registers: &mut Registers, row: Row) -> f64 {
+        self.run_with(registers, row, |table, cells| self.cells(table, row).map(|cell| cells[cell]).sum())
+    }
+
+    /// Whether any step reads one part's feature, and not only sums over all the parts.
+    pub fn reads_single_parts(&self) -> bool {
+        self.steps.iter().any(|step| matches!(step, Node::Level(_)))
+    }
+
+    /// The sum of table number `table`, whose terms are `cells`, straight from a state.
+    // Inlined, its work would be hoisted out of the loop over the steps, and spilled.
+    #[inline(never)]
+    pub fn sum_from<P: Problem>(
+        &self,
+        table: u32,
+        cells: &[f64],
+        problem: &P,
+        state: &P::State,
+        goal: &P::Goal,
+    ) -> f64 {
+        let Table { features, strides, part_stride, .. } = self.tables[table as usize];
+        problem.sum_parts(
+            features,
+            state,
+            goal,
+            #[inline(always)]
+            |part, [a, b]| cells[part * part_stride + (a * strides[0] + b * strides[1]) as usize],
+        )
+    }
+
+    /// [`run`](Self::run), with `sum` for the sum of each table.
+    #[inline(always)]
+    pub fn run_with(&self, registers: &mut Registers, row: Row, sum: impl Fn(u32, &[f64]) -> f64) -> f64 {
         for (place, step) in self.steps.iter().enumerate().skip(self.first_state_step) {
             registers.steps[place] = match *step {
                 Node::Number(place) => row.numbers[place as usize],
                 Node::Level(place) => row.codes[place as usize].into(),
                 Node::Apply(operation, arguments) => operation.apply(fetch(&registers.steps, arguments)),
-                Node::Lookup(table) => {
-                    let cells = &registers.tables[table as usize][..];
-                    self.cells(table, row).map(|cell| cells[cell]).sum()
-                }
+                Node::Lookup(table) => sum(table, &registers.tables[table as usize]),
                 _ => continue,
             };
         }

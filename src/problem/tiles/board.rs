@@ -51,11 +51,35 @@ impl<const CELLS: usize, const WORDS: usize> Board<CELLS, WORDS> {
             // A full word has a loop of constant length, which is unrolled.
             if first + Self::PER_WORD <= cells {
                 (0..Self::PER_WORD).for_each(&mut visit_slot);
+            } else if first + Self::PER_WORD == cells + 1 {
+                return (0..Self::PER_WORD - 1).for_each(&mut visit_slot);
             } else {
                 (0..cells.saturating_sub(first)).for_each(&mut visit_slot);
                 return;
             }
         }
+    }
+
+    /// The sum of `term` of each cell and its tile, over the first `cells` cells but the blank's.
+    #[inline(always)]
+    pub(super) fn sum_tiles(&self, cells: usize, term: impl Fn(usize, usize) -> f64) -> f64 {
+        // The last cell's tile stands in the blank's place, so that no term needs a branch.
+        let (blank, last) = (self.blank(), cells - 1);
+        let mut sums = [0.0; 2];
+        self.slide(last, blank).each_cell(
+            last,
+            #[inline(always)]
+            |cell, tile| {
+                sums[cell % 2] += term(if cell == blank { last % CELLS } else { cell }, tile);
+            },
+        );
+        sums[0] + sums[1]
+    }
+
+    /// The first word, a byte at a time.
+    #[inline(always)]
+    pub(super) fn bytes(&self) -> [u8; 8] {
+        self.0[0].to_le_bytes()
     }
 
     /// The cell of the blank. Unused cells are 0 too, but they come after it.

@@ -33,6 +33,14 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
     pub(super) fn whole_feature(&self, feature: usize, board: &Board<CELLS, WORDS>, goal: &Goal<CELLS, WORDS>) -> u32 {
         let mut total = 0;
         match feature {
+            MANHATTAN if WORDS == 1 => {
+                total = board
+                    .bytes()
+                    .into_iter()
+                    .zip(&goal.pair_distance)
+                    .map(|(pair, table)| u32::from(table[usize::from(pair)]))
+                    .sum()
+            }
             MANHATTAN => board.each_cell(self.frame.cells(), |cell, tile| {
                 total += u32::from(goal.distance[cell][tile]);
             }),
@@ -66,6 +74,29 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
             values.copy_from_slice(&by_tile[1..]);
         } else {
             values.copy_from_slice(&by_tile[1..cells]);
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn sum_over_tiles(
+        &self,
+        features: [usize; 2],
+        board: &Board<CELLS, WORDS>,
+        goal: &Goal<CELLS, WORDS>,
+        term: impl Fn(usize, [u32; 2]) -> f64,
+    ) -> f64 {
+        let blank = board.blank();
+        let (cells, from_blank) = (self.frame.cells(), &self.cell_distance[blank]);
+        let (home, away) = (|cell: usize, tile: usize| goal.distance[cell][tile], |cell: usize, _| from_blank[cell]);
+        match features.map(|feature| feature == HOME_DISTANCE) {
+            [true, true] => board.sum_tiles(cells, |cell, tile| term(tile - 1, [home(cell, tile); 2].map(u32::from))),
+            [true, false] => {
+                board.sum_tiles(cells, |cell, tile| term(tile - 1, [home(cell, tile), away(cell, tile)].map(u32::from)))
+            }
+            [false, true] => {
+                board.sum_tiles(cells, |cell, tile| term(tile - 1, [away(cell, tile), home(cell, tile)].map(u32::from)))
+            }
+            [false, false] => board.sum_tiles(cells, |cell, tile| term(tile - 1, [away(cell, tile); 2].map(u32::from))),
         }
     }
 

@@ -21,6 +21,8 @@ pub struct Goal<const CELLS: usize, const WORDS: usize> {
     pub(super) home: [u8; CELLS],
     /// By cell and tile: the tile's distance from home. It is 0 for the blank, and with no home.
     pub(super) distance: [[u8; CELLS]; CELLS],
+    /// For a board of one word, by each byte's place and value: the distances of its two tiles, summed.
+    pub(super) pair_distance: [[u8; 256]; 8],
     /// By cell and tile: the address of the tile's home. The blank's shares no line with the cell.
     pub(super) home_address: [[u8; CELLS]; CELLS],
     /// By tile: the next one clockwise on its ring, 0 if it is alone there, or `ANY`.
@@ -35,6 +37,7 @@ impl<const CELLS: usize, const WORDS: usize> Goal<CELLS, WORDS> {
             halves: [false; 2],
             home: [ANY; CELLS],
             distance: [[0; CELLS]; CELLS],
+            pair_distance: [[0; 256]; 8],
             home_address: std::array::from_fn(|cell| [!frame.address(cell); CELLS]),
             successor: [ANY; CELLS],
             pattern,
@@ -45,6 +48,13 @@ impl<const CELLS: usize, const WORDS: usize> Goal<CELLS, WORDS> {
             for cell in (0..frame.cells()).filter(|_| tile != 0) {
                 goal.distance[cell][tile] = frame.distance(cell, home);
                 goal.home_address[cell][tile] = frame.address(home);
+            }
+        }
+        for (table, [low, high]) in
+            goal.pair_distance.iter_mut().zip(goal.distance.as_chunks().0).filter(|_| WORDS == 1)
+        {
+            for (row, high) in table.as_chunks_mut::<16>().0.iter_mut().zip(high) {
+                *row = std::array::from_fn(|tile| low[tile] + high);
             }
         }
         for ring in frame.rings.iter().filter(|ring| ring.len() > 1) {

@@ -184,6 +184,17 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
         self.part_feature(feature, board, goal, values);
     }
 
+    #[inline(always)]
+    fn sum_parts(
+        &self,
+        features: [usize; 2],
+        board: &Self::State,
+        goal: &Self::Goal,
+        term: impl Fn(usize, [u32; 2]) -> f64,
+    ) -> f64 {
+        self.sum_over_tiles(features, board, goal, term)
+    }
+
     #[inline]
     fn facts(&self, board: &Self::State, _: &Self::Goal, mut visit: impl FnMut(u32)) {
         board.each_cell(self.frame.cells(), |cell, tile| visit(self.fact(cell, tile)));
