@@ -19,7 +19,7 @@ pub const EVALUATOR_FORMAT: u32 = 1;
 #[serde(deny_unknown_fields)]
 struct StoredNetwork {
     network: NetworkShape,
-    /// Little-endian 32-bit floats, in Base64.
+    /// In Base64.
     weights: String,
 }
 
@@ -39,8 +39,7 @@ impl Evaluator {
         }
         let stored: StoredNetwork = decode(body)?;
         let bytes = BASE64.decode(stored.weights).map_err(|cause| Error::setting("weights", cause))?;
-        let weights: Vec<f32> = bytes.as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes)).collect();
-        Network::from_weights(stored.network, purpose.profile, &weights).map(Self::from)
+        Network::from_bytes(stored.network, purpose.profile, &bytes).map(Self::from)
     }
 
     /// Writes an evaluator file, whole or not at all.
@@ -49,8 +48,7 @@ impl Evaluator {
         table.extend(match self {
             Self::Formula(formula) => with_values(encode(&formula.source())?),
             Self::Network(network) => {
-                let bytes: Vec<u8> = network.weights().iter().flat_map(|weight| weight.to_le_bytes()).collect();
-                encode(&StoredNetwork { network: network.shape(), weights: BASE64.encode(bytes) })?
+                encode(&StoredNetwork { network: network.shape(), weights: BASE64.encode(network.to_bytes()) })?
             }
         });
         files::write(path, table.to_string())

@@ -65,13 +65,13 @@ impl Block {
         )
     }
 
-    /// The ReLU.
+    /// This block where it is above `floor`, and `floor` elsewhere.
     #[inline(always)]
-    pub fn rectified<S: Simd>(self, simd: S) -> Self {
+    pub fn at_least<S: Simd>(self, simd: S, floor: &Self) -> Self {
         self.zip::<S>(
-            &Self::ZERO,
+            floor,
             #[inline(always)]
-            |a, zero| simd.max_f32s(a, zero),
+            |a, floor| simd.max_f32s(a, floor),
         )
     }
 
@@ -87,13 +87,54 @@ impl Block {
     }
 
     #[inline(always)]
-    pub fn total<S: Simd>(&self, simd: S) -> f32 {
-        let mut total = simd.splat_f32s(0.0);
-        for &vector in self.vectors::<S>() {
-            total = simd.add_f32s(total, vector);
+    pub fn dot<S: Simd>(&self, simd: S, other: &Self) -> f32 {
+        let (ours, theirs) = (self.vectors::<S>(), other.vectors::<S>());
+        let mut total = simd.mul_f32s(ours[0], theirs[0]);
+        for (&ours, &theirs) in ours.iter().zip(theirs).skip(1) {
+            total = simd.mul_add_e_f32s(ours, theirs, total);
         }
         simd.reduce_sum_f32s(total)
     }
+}
+
+/// A block rounded to bfloat16. The first layer waits on memory, so half the bytes is twice the speed.
+/// Word `n` has lane `n` in its low half, and lane `n + 16` in its high half.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C, align(64))]
+pub(super) struct Packed(pub [u32; LANES / 2]);
+
+impl Packed {
+    const HIGH: u32 = 0xffff_0000;
+
+    #[inline(always)]
+    pub fn of<S: Simd>(simd: S, block: &Block) -> Self {
+        let (mut packed, (low, high)) = (Self::zeroed(), halves(bytemuck::cast_slice::<_, S::u32s>(&block.0)));
+        let [half, shift, mask] = [0x8000, 16, Self::HIGH].map(
+            #[inline(always)]
+            |word| simd.splat_u32s(word),
+        );
+        for ((words, &low), &high) in bytemuck::cast_slice_mut(&mut packed.0).iter_mut().zip(low).zip(high) {
+            let low = simd.wrapping_dyn_shr_u32s(simd.add_u32s(low, half), shift);
+            *words = simd.or_u32s(low, simd.and_u32s(simd.add_u32s(high, half), mask));
+        }
+        packed
+    }
+
+    #[inline(always)]
+    pub fn unpack<S: Simd>(&self, simd: S) -> Block {
+        let (mut block, words) = (Block::ZERO, bytemuck::cast_slice::<_, S::u32s>(&self.0));
+        let lanes: &mut [S::u32s] = bytemuck::cast_slice_mut(&mut block.0);
+        for (place, &word) in words.iter().enumerate() {
+            lanes[place] = simd.wrapping_dyn_shl_u32s(word, simd.splat_u32s(16));
+            lanes[place + words.len()] = simd.and_u32s(word, simd.splat_u32s(Self::HIGH));
+        }
+        block
+    }
+}
+
+#[inline(always)]
+fn halves<T>(items: &[T]) -> (&[T], &[T]) {
+    items.split_at(items.len() / 2)
 }
 
 /// For each byte, `LANES` times the place of each of its set bits.

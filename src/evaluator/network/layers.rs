@@ -9,13 +9,20 @@ use super::block::{Block, LANES, positive_units};
 pub(super) const BIAS: usize = 0;
 /// The lane of the fixed factor that takes the output into the units of distance.
 pub(super) const UNIT: usize = 1;
+/// The unit of the second layer that has no ReLU. It is a straight way from the first layer to the output.
+pub(super) const SKIP: usize = 0;
+
+/// The least that each unit of the second layer can be.
+pub(super) const FLOOR: Block = {
+    let mut floor = Block::ZERO;
+    floor.0[SKIP] = f32::MIN;
+    floor
+};
 
 /// The weights above the first layer.
 pub(super) struct Upper<'n> {
     /// From each first-layer unit to the second layer.
     pub second: &'n [Block],
-    /// From the first layer straight to the output.
-    pub skip: &'n [Block],
     pub bias: &'n Block,
     pub output: &'n Block,
     pub finish: &'n Block,
@@ -24,7 +31,6 @@ pub(super) struct Upper<'n> {
 /// [`Upper`], to write to. Gradients have the same layout.
 pub(super) struct UpperMut<'n> {
     pub second: &'n mut [Block],
-    pub skip: &'n mut [Block],
     pub bias: &'n mut Block,
     pub output: &'n mut Block,
     pub finish: &'n mut Block,
@@ -32,12 +38,11 @@ pub(super) struct UpperMut<'n> {
 
 impl<'n> UpperMut<'n> {
     #[inline(always)]
-    pub fn of(blocks: &'n mut [Block], columns: usize) -> Self {
-        let (second, rest) = blocks.split_at_mut(columns * LANES);
-        let (skip, [bias, output, finish]) = rest.split_at_mut(columns) else {
+    pub fn of(blocks: &'n mut [Block]) -> Self {
+        let [second @ .., bias, output, finish] = blocks else {
             unreachable!("the upper layers are made with `Upper::blocks`")
         };
-        Self { second, skip, bias, output, finish }
+        Self { second, bias, output, finish }
     }
 }
 
@@ -49,16 +54,9 @@ pub(super) struct Pass<'r> {
     pub active: &'r [u16],
 }
 
-impl<'n> Upper<'n> {
+impl Upper<'_> {
     pub fn blocks(columns: usize) -> usize {
-        columns * LANES + columns + 3
-    }
-
-    #[inline(always)]
-    pub fn of(blocks: &'n [Block], columns: usize) -> Self {
-        let (second, rest) = blocks.split_at(columns * LANES);
-        let (skip, rest) = rest.split_at(columns);
-        Self { second, skip, bias: &rest[0], output: &rest[1], finish: &rest[2] }
+        columns * LANES + 3
     }
 
     /// Goes on from the first layer's `sums`, visiting only the active units.
@@ -76,30 +74,21 @@ impl<'n> Upper<'n> {
         for &a in last {
             even = even.plus_scaled(simd, units[usize::from(a)], &self.second[usize::from(a)]);
         }
-        let second = even.plus(simd, &odd).rectified(simd);
-        let mut terms = second.times(simd, self.output);
-        for (sum, skip) in sums.iter().zip(self.skip) {
-            terms = terms.plus(simd, &sum.rectified(simd).times(simd, skip));
-        }
-        Pass { value: (terms.total(simd) + self.finish.0[BIAS]) * self.finish.0[UNIT], second, active }
+        let second = even.plus(simd, &odd).at_least(simd, &FLOOR);
+        Pass { value: (second.dot(simd, self.output) + self.finish.0[BIAS]) * self.finish.0[UNIT], second, active }
     }
 }
 
 impl Network {
     #[inline(always)]
     pub(super) fn upper(&self) -> Upper<'_> {
-        Upper::of(&self.upper, self.columns)
+        let (second, rest) = self.upper.split_at(self.columns * LANES);
+        Upper { second, bias: &rest[0], output: &rest[1], finish: &rest[2] }
     }
 
     /// Room for [`Upper::forward`] to list the active units.
     pub(super) fn room(&self) -> Vec<u16> {
         vec![0; self.columns * LANES + 8]
-    }
-
-    /// The first layer's sums when no fact is true.
-    #[inline(always)]
-    pub(super) fn biases(&self) -> &[Block] {
-        &self.first[self.first.len() - self.columns..]
     }
 
     /// Adds the quantities' share to the first layer's sums.
@@ -109,32 +98,42 @@ impl Network {
         for (column, sum) in sums.iter_mut().enumerate() {
             let mut total = *sum;
             for (&quantity, row) in quantities.iter().zip(rows.chunks_exact(self.columns)) {
-                total = total.plus_scaled(simd, quantity as f32, &row[column]);
+                total = total.plus_scaled(simd, quantity as f32, &row[column].unpack(simd));
             }
             *sum = total;
         }
     }
 
-    /// The first layer's sums: those of `before`, with some facts lost and others gained.
+    /// The first layer's sums: those of `before`, or else of no facts, with some facts lost and others gained.
     #[inline(always)]
     pub(super) fn sum_facts<S: Simd>(
         &self,
         simd: S,
-        before: &[Block],
+        before: Option<&[Block]>,
         lost: &[u32],
         gained: &[u32],
         sums: &mut [Block],
     ) {
-        for (column, (sum, before)) in sums.iter_mut().zip(before).enumerate() {
-            let weights = &self.first[column..];
-            let mut total = *before;
+        // Two columns at a time keep the adders busy, and halve the work of finding each row.
+        let (first, pairs) = (self.first.as_chunks::<2>().0, self.columns / 2);
+        for (pair, sums) in sums.as_chunks_mut::<2>().0.iter_mut().enumerate() {
+            let weights = &first[pair..];
+            let [mut left, mut right] = match before {
+                Some(before) => before.as_chunks().0[pair],
+                None => {
+                    let biases = &weights[first.len() - pairs];
+                    [biases[0].unpack(simd), biases[1].unpack(simd)]
+                }
+            };
             for &fact in lost {
-                total = total.minus(simd, &weights[fact as usize * self.columns]);
+                let row = &weights[fact as usize * pairs];
+                (left, right) = (left.minus(simd, &row[0].unpack(simd)), right.minus(simd, &row[1].unpack(simd)));
             }
             for &fact in gained {
-                total = total.plus(simd, &weights[fact as usize * self.columns]);
+                let row = &weights[fact as usize * pairs];
+                (left, right) = (left.plus(simd, &row[0].unpack(simd)), right.plus(simd, &row[1].unpack(simd)));
             }
-            *sum = total;
+            *sums = [left, right];
         }
     }
 }

@@ -1,5 +1,6 @@
-//! The network: facts → a wide ReLU layer → 32 ReLU → a value, with a skip from the wide layer.
+//! The network: facts → a wide ReLU layer → 31 ReLU and one linear unit → a value.
 
+mod adam;
 mod block;
 mod layers;
 #[cfg(test)]
@@ -14,8 +15,10 @@ use crate::Result;
 use crate::error::require;
 use crate::problem::{Problem, Profile, Survey};
 use crate::random::Stream;
-use block::{Block, LANES};
+use block::{Block, LANES, Packed};
+use bytemuck::Zeroable;
 use layers::{Upper, UpperMut};
+use pulp::Scalar;
 pub use train::Trainer;
 
 /// The widest first layer.
@@ -27,7 +30,7 @@ const MOST_WEIGHTS: usize = 32 << 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, default)]
 pub struct NetworkShape {
-    /// The units in the first layer, a multiple of 32.
+    /// The units in the first layer, a multiple of 64.
     pub width: usize,
 }
 
@@ -44,7 +47,7 @@ pub struct Network {
     columns: usize,
     quantities: usize,
     /// A row for each fact and each quantity, then one of biases.
-    first: Vec<Block>,
+    first: Vec<Packed>,
     /// See [`Upper`].
     upper: Vec<Block>,
 }
@@ -52,8 +55,8 @@ pub struct Network {
 impl Network {
     fn zeroed(shape: NetworkShape, profile: &Profile) -> Result<Self> {
         let width = shape.width;
-        let fits = (LANES..=WIDEST).contains(&width) && width.is_multiple_of(LANES);
-        require(fits, "width", &format!("must be a multiple of {LANES}, from {LANES} to {WIDEST}"))?;
+        let fits = (1..=WIDEST).contains(&width) && width.is_multiple_of(2 * LANES);
+        require(fits, "width", &format!("must be a multiple of {}, up to {WIDEST}", 2 * LANES))?;
         let inputs = profile.facts.saturating_add(profile.quantities);
         require(inputs > 0, "", &format!("{} has no facts for a network to read", profile.name))?;
         let limit = format!("with {} facts, the first layer would pass {MOST_WEIGHTS} weights", profile.facts);
@@ -62,7 +65,7 @@ impl Network {
         Ok(Self {
             columns,
             quantities: profile.quantities,
-            first: vec![Block::ZERO; (inputs + 1) * columns],
+            first: vec![Packed::zeroed(); (inputs + 1) * columns],
             upper: vec![Block::ZERO; Upper::blocks(columns)],
         })
     }
@@ -70,15 +73,14 @@ impl Network {
     /// A network that knows nothing yet.
     pub fn random(shape: NetworkShape, profile: &Profile, stream: &mut Stream) -> Result<Self> {
         let mut network = Self::zeroed(shape, profile)?;
-        let mut scatter = |blocks: &mut [Block], reach: f32| {
-            let weights = blocks.iter_mut().flat_map(|block| &mut block.0);
-            weights.for_each(|weight| *weight = stream.random_range(-reach..reach));
-        };
-        scatter(&mut network.first, 0.1);
-        let upper = UpperMut::of(&mut network.upper, network.columns);
-        scatter(upper.second, (3.0 / shape.width as f32).sqrt());
-        scatter(std::slice::from_mut(upper.output), 0.2);
-        scatter(upper.skip, 0.02);
+        let mut scatter = |reach: f32| Block(std::array::from_fn(|_| stream.random_range(-reach..reach)));
+        let reach = crate::knob("INIT", 0.1) as f32;
+        network.first.fill_with(|| Packed::of(Scalar, &scatter(reach)));
+        let upper = UpperMut::of(&mut network.upper);
+        upper.second.fill_with(|| scatter((3.0 / shape.width as f32).sqrt()));
+        upper.second.iter_mut().for_each(|weights| weights.0[layers::SKIP] /= 5.0);
+        *upper.output = scatter(0.2);
+        upper.output.0[layers::SKIP] = 1.0;
         upper.finish.0[layers::UNIT] = 4.0;
         Ok(network)
     }
@@ -87,24 +89,46 @@ impl Network {
     #[must_use]
     pub fn suited_to(mut self, survey: &Survey) -> Self {
         let unit = survey.step_cost * (survey.depth as f64 / crate::knob("UD", 16.0)).max(1.0);
-        UpperMut::of(&mut self.upper, self.columns).finish.0[layers::UNIT] = unit as f32;
+        UpperMut::of(&mut self.upper).finish.0[layers::UNIT] = unit as f32;
         self
     }
 
-    pub(super) fn from_weights(shape: NetworkShape, profile: &Profile, weights: &[f32]) -> Result<Self> {
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
+    pub(super) fn from_bytes(shape: NetworkShape, profile: &Profile, bytes: &[u8]) -> Result<Self> {
         let mut network = Self::zeroed(shape, profile).map_err(|error| error.within("network"))?;
-        let (wanted, found) = ((network.first.len() + network.upper.len()) * LANES, weights.len());
-        require(found == wanted, "weights", &format!("this network has {wanted} weights, but there are {found}"))?;
-        require(weights.iter().all(|weight| weight.is_finite()), "weights", "some are not finite numbers")?;
-        for (block, weights) in network.first.iter_mut().chain(&mut network.upper).zip(weights.as_chunks().0) {
-            block.0 = *weights;
+        let (wanted, found) = (size_of_val(&network.first[..]) + size_of_val(&network.upper[..]), bytes.len());
+        require(found == wanted, "weights", &format!("this network's take {wanted} bytes, but there are {found}"))?;
+        let (first, upper) = bytes.split_at(size_of_val(&network.first[..]));
+        for (packed, bytes) in network.first.iter_mut().zip(first.chunks(2 * LANES)) {
+            *packed = Packed::of(
+                Scalar,
+                &Block(std::array::from_fn(|lane| f32::from_le_bytes([0, 0, bytes[2 * lane], bytes[2 * lane + 1]]))),
+            );
         }
+        let weights = network.upper.iter_mut().flat_map(|block| &mut block.0);
+        weights.zip(upper.as_chunks().0).for_each(|(weight, &bytes)| *weight = f32::from_le_bytes(bytes));
+        require(network.weights().iter().all(|weight| weight.is_finite()), "weights", "some are not finite numbers")?;
         Ok(network)
+    }
+
+    /// The weights as little-endian floats, of which those of the first layer have only their two high bytes.
+    pub(super) fn to_bytes(&self) -> Vec<u8> {
+        let skipped = |place| if place < self.first.len() * LANES { 2 } else { 0 };
+        self.weights()
+            .iter()
+            .enumerate()
+            .flat_map(|(place, weight)| weight.to_le_bytes().into_iter().skip(skipped(place)))
+            .collect()
     }
 
     /// Every weight, in the order of the evaluator file.
     pub fn weights(&self) -> Vec<f32> {
-        self.first.iter().chain(&self.upper).flat_map(|block| block.0).collect()
+        self.first
+            .iter()
+            .map(|packed| packed.unpack(Scalar))
+            .chain(self.upper.iter().copied())
+            .flat_map(|block| block.0)
+            .collect()
     }
 
     /// The size.

@@ -21,9 +21,8 @@ fn plain_value(weights: &[f64], width: usize, facts: &[u32]) -> f64 {
 
 /// The value, and the first layer's total activity.
 fn plain_pass(weights: &[f64], width: usize, facts: &[u32]) -> (f64, f64) {
-    let (first, upper) = weights.split_at(weights.len() - (width * 32 + width + 96));
+    let (first, upper) = weights.split_at(weights.len() - (width * 32 + 96));
     let (second, rest) = upper.split_at(width * 32);
-    let (skip, rest) = rest.split_at(width);
     let hidden: Vec<f64> = (0..width)
         .map(|unit| {
             let sum: f64 = facts.iter().map(|&fact| first[fact as usize * width + unit]).sum();
@@ -32,10 +31,9 @@ fn plain_pass(weights: &[f64], width: usize, facts: &[u32]) -> (f64, f64) {
         .collect();
     let through_second = (0..32).map(|upper| {
         let sum: f64 = (0..width).map(|unit| hidden[unit] * second[unit * 32 + upper]).sum();
-        (sum + rest[upper]).max(0.0) * rest[32 + upper]
+        (sum + rest[upper]).max(if upper == 0 { f64::MIN } else { 0.0 }) * rest[32 + upper]
     });
-    let skipped = hidden.iter().zip(skip).map(|(unit, weight)| unit * weight);
-    ((through_second.sum::<f64>() + skipped.sum::<f64>() + rest[64]) * rest[65], hidden.iter().sum())
+    ((through_second.sum::<f64>() + rest[64]) * rest[65], hidden.iter().sum())
 }
 
 fn setting(width: usize) -> (Tiles16, Network, Vec<f64>, Stream) {
@@ -48,7 +46,7 @@ fn setting(width: usize) -> (Tiles16, Network, Vec<f64>, Stream) {
 
 #[test]
 fn updated_vector_code_agrees_with_fresh_plain_code_along_a_long_walk() {
-    for width in [32, 256, 352] {
+    for width in [64, 256, 320] {
         for arch in instruction_sets() {
             let (puzzle, network, weights, mut stream) = setting(width);
             let mut valuer = NetworkValuer::new(&network, arch);
@@ -72,16 +70,37 @@ fn updated_vector_code_agrees_with_fresh_plain_code_along_a_long_walk() {
 fn the_gradient_agrees_with_finite_differences() {
     let (puzzle, network, weights, mut stream) = setting(64);
     let unit = weights[weights.len() - 31];
-    let mut inputs = Inputs::default();
-    for _ in 0..150 {
-        let start = puzzle.random_instance(&mut stream).start;
-        Evaluator::from(network.clone()).read(&puzzle, &start, puzzle.goal(), &mut inputs);
+    // Half the rows are whole, and half are runs of changes, each to one of the last two rows.
+    let (evaluator, mut inputs, mut whole) = (Evaluator::from(network.clone()), Inputs::default(), Inputs::default());
+    let mut states = Vec::new();
+    for row in 0..150 {
+        let back = if row < 75 || row % 25 == 0 { 0 } else { 1 + usize::from(row % 25 % 3 == 2) };
+        let mut state = puzzle.random_instance(&mut stream).start;
+        if back == 0 {
+            evaluator.read(&puzzle, &state, puzzle.goal(), &mut inputs);
+        } else {
+            puzzle.successors(&states[row - back], puzzle.goal(), |way, child, _| {
+                if way as usize <= 1 + row % 3 {
+                    state = child
+                }
+            });
+            assert!(evaluator.read_change(
+                &puzzle,
+                [&states[row - back], &state],
+                puzzle.goal(),
+                back,
+                &mut Default::default(),
+                &mut inputs
+            ));
+        }
+        evaluator.read(&puzzle, &state, puzzle.goal(), &mut whole);
+        states.push(state);
     }
-    let value = |weights: &[f64], row: usize| plain_value(weights, 64, inputs.row(row).codes);
+    let value = |weights: &[f64], row: usize| plain_value(weights, 64, whole.row(row).codes);
     let labels: Vec<f64> = (0..150).map(|row| value(&weights, row) + stream.random_range(-unit..unit)).collect();
     let loss = |weights: &[f64]| {
         let losses = labels.iter().enumerate().map(|(row, label)| {
-            let (value, activity) = plain_pass(weights, 64, inputs.row(row).codes);
+            let (value, activity) = plain_pass(weights, 64, whole.row(row).codes);
             ((value - label) / unit).powi(2) / 2.0 + f64::from(train::SPARSITY) * activity
         });
         losses.sum::<f64>() / 150.0

@@ -2,20 +2,24 @@
 //!
 //! A batch has two phases. First its samples go forward and back, in slices of a fixed size. Then
 //! each column of the first layer sums its gradient over the slices, in order, and takes its step.
+//!
+//! A row that is a change to an earlier one costs only the facts that changed, in both phases: its
+//! sums are the earlier row's and a little more, so its slopes are passed on to that row.
 
 use ndarray::{ArrayViewMut1, ArrayViewMut2, Axis};
-use pulp::{Arch, Simd, WithSimd};
+use pulp::{Arch, Scalar, Simd, WithSimd};
 use rayon::prelude::*;
 
 use super::Network;
-use super::block::{Block, LANES, positive_units};
-use super::layers::{BIAS, UNIT, UpperMut};
-use crate::evaluator::{Inputs, Row};
+use super::adam::{Adam, DECAYS};
+use super::block::{Block, LANES, Packed};
+use super::layers::{BIAS, FLOOR, UNIT, UpperMut};
+use crate::evaluator::Inputs;
+use crate::evaluator::inputs::Change;
 
-/// The samples in a slice.
+/// A slice ends with the first run that takes it to this many samples.
 const SLICE: usize = 128;
-/// How much of their running means the gradient and its square keep at each step.
-const DECAYS: [f32; 2] = [0.9, 0.999];
+const LONGEST_SLICE: usize = SLICE + Inputs::LONGEST_RUN + 1;
 
 /// An error counts up to this many units. A tight clamp would mute the few labels near the goal,
 /// which are all that stops the backed-up values from drifting upward together.
@@ -32,46 +36,33 @@ pub struct Trainer {
     columns: Vec<Adam>,
     upper: Adam,
     slices: Vec<Slice>,
-    /// The second layer's weights, by second-layer unit.
-    transposed: Vec<Block>,
-}
-
-/// A gradient and its running means.
-#[derive(Clone, Debug)]
-struct Adam {
-    gradient: Vec<Block>,
-    means: Vec<[Block; 2]>,
 }
 
 /// What one slice of a batch hands to the second phase.
 #[derive(Clone, Debug)]
 struct Slice {
+    rows: Vec<u32>,
     upper_gradient: Vec<Block>,
     /// By column, then by sample: the derivative of the loss in the first layer's sums.
     slopes: Vec<Block>,
+    /// The sums of each row of the current run.
     sums: Vec<Block>,
     room: Vec<u16>,
     error: f64,
 }
 
-#[derive(Clone, Copy)]
-struct Batch<'a> {
-    inputs: &'a Inputs,
-    labels: &'a [f64],
-    rows: &'a [u32],
-}
-
 impl Trainer {
     /// Starts training `network`.
     pub fn new(network: Network) -> Self {
-        let adam = |blocks| Adam { gradient: vec![Block::ZERO; blocks], means: vec![[Block::ZERO; 2]; blocks] };
+        let column = |column| {
+            Adam::new(network.first[column..].iter().step_by(network.columns).map(|packed| packed.unpack(Scalar)))
+        };
         Self {
             arch: Arch::new(),
             steps: 0,
-            columns: vec![adam(network.first.len() / network.columns); network.columns],
-            upper: adam(network.upper.len()),
+            columns: (0..network.columns).map(column).collect(),
+            upper: Adam::new(network.upper.iter().copied()),
             slices: Vec::new(),
-            transposed: vec![Block::ZERO; network.columns * LANES],
             network,
         }
     }
@@ -81,57 +72,46 @@ impl Trainer {
         &self.network
     }
 
-    /// Takes one step of size `rate` on the given `rows`, and returns their mean absolute error.
+    /// Takes one step of size `rate` on `rows`, which are whole [runs](Inputs::runs), and returns their mean absolute error.
     pub fn step(&mut self, inputs: &Inputs, labels: &[f64], rows: &[u32], rate: f32) -> f64 {
-        let batch = Batch { inputs, labels, rows };
-        let error = self.go_forward_and_back(batch);
-        self.steps = self.steps.saturating_add(1);
-        let [first, second] = DECAYS.map(|decay| 1.0 - decay.powi(self.steps));
-        let rate = rate * second.sqrt() / first;
+        let (used, share) = (self.slice(inputs, rows), 1.0 / rows.len() as f32);
+        let Self { network, arch, steps, columns, upper, slices } = self;
+        let (arch, slices) = (*arch, &mut slices[..used]);
+        slices.par_iter_mut().for_each(|slice| arch.dispatch(Backward { network, slice, inputs, labels, share }));
+        let error = slices.iter().map(|slice| slice.error).sum::<f64>() * f64::from(share);
 
-        let Self { network, arch, columns, upper, slices, .. } = self;
-        let (arch, slices) = (*arch, &slices[..rows.len().div_ceil(SLICE)]);
+        *steps = steps.saturating_add(1);
+        let [first, second] = DECAYS.map(|decay| 1.0 - decay.powi(*steps));
+        let (rate, slices) = (rate * second.sqrt() / first, &*slices);
         let shape = (network.first.len() / network.columns, network.columns);
         let mut weights = ArrayViewMut2::from_shape(shape, &mut network.first).expect("the rows are whole");
-        let mut work: Vec<_> = weights
-            .axis_iter_mut(Axis(1))
-            .zip(columns)
-            .enumerate()
-            .map(|(column, (weights, adam))| Update { weights, adam, rate, slices, batch, column: Some(column) })
-            .collect();
         // The upper layers see every sample, so they need a smaller step than any one fact's row.
-        work.push(Update {
-            weights: (&mut network.upper[..]).into(),
-            adam: upper,
-            rate: rate * K[3],
-            slices,
-            batch,
-            column: None,
-        });
+        let mut work =
+            vec![Update { part: Part::Upper(&mut network.upper), adam: upper, rate: rate * K[3], slices, inputs }];
+        let parts = weights.axis_iter_mut(Axis(1)).enumerate().map(|(column, weights)| Part::Column(column, weights));
+        work.extend(parts.zip(columns).map(|(part, adam)| Update { part, adam, rate, slices, inputs }));
         work.into_par_iter().for_each(|update| arch.dispatch(update));
         error
     }
 
-    fn go_forward_and_back(&mut self, batch: Batch) -> f64 {
-        let Self { network, arch, slices, transposed, .. } = self;
-        for (unit, weights) in network.upper().second.iter().enumerate() {
-            for (upper_unit, &weight) in weights.0.iter().enumerate() {
-                transposed[upper_unit * network.columns + unit / LANES].0[unit % LANES] = weight;
-            }
+    /// Shares the rows out, and says how many slices they fill.
+    fn slice(&mut self, inputs: &Inputs, mut rows: &[u32]) -> usize {
+        let (network, mut used) = (&self.network, 0);
+        while !rows.is_empty() {
+            let end =
+                (SLICE..rows.len()).find(|&place| inputs.change(rows[place] as usize).back == 0).unwrap_or(rows.len());
+            self.slices.resize_with(self.slices.len().max(used + 1), || Slice {
+                rows: Vec::new(),
+                upper_gradient: vec![Block::ZERO; network.upper.len()],
+                slopes: vec![Block::ZERO; network.columns * LONGEST_SLICE],
+                sums: vec![Block::ZERO; network.columns * Inputs::LONGEST_RUN],
+                room: network.room(),
+                error: 0.0,
+            });
+            rows[..end].clone_into(&mut self.slices[used].rows);
+            (rows, used) = (&rows[end..], used + 1);
         }
-        let used = batch.rows.len().div_ceil(SLICE);
-        slices.resize_with(used.max(slices.len()), || Slice {
-            upper_gradient: vec![Block::ZERO; network.upper.len()],
-            slopes: vec![Block::ZERO; network.columns * SLICE],
-            sums: vec![Block::ZERO; network.columns],
-            room: network.room(),
-            error: 0.0,
-        });
-        let share = 1.0 / batch.rows.len() as f32;
-        slices.par_iter_mut().zip(batch.rows.par_chunks(SLICE)).for_each(|(slice, rows)| {
-            arch.dispatch(Backward { network, transposed, slice, batch: Batch { rows, ..batch }, share });
-        });
-        slices[..used].iter().map(|slice| slice.error).sum::<f64>() * f64::from(share)
+        used
     }
 
     /// The gradient of the loss on `rows`, in the order of [`Network::weights`].
@@ -149,9 +129,9 @@ impl Trainer {
 /// with [`SPARSITY`].
 struct Backward<'a> {
     network: &'a Network,
-    transposed: &'a [Block],
     slice: &'a mut Slice,
-    batch: Batch<'a>,
+    inputs: &'a Inputs,
+    labels: &'a [f64],
     share: f32,
 }
 
@@ -160,104 +140,135 @@ impl WithSimd for Backward<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { network, transposed, slice, batch, share } = self;
-        let Slice { upper_gradient, slopes, sums, room, error } = slice;
+        let Self { network, slice, inputs, labels, share } = self;
+        let Slice { rows, upper_gradient, slopes, sums, room, error } = slice;
         let [kl, kh, ks, _] = *K;
         upper_gradient.fill(Block::ZERO);
         *error = 0.0;
-        let (upper, gradient) = (network.upper(), UpperMut::of(upper_gradient, network.columns));
-        for (sample, &row) in batch.rows.iter().enumerate() {
-            let Row { numbers, codes } = batch.inputs.row(row as usize);
-            network.sum_facts(simd, network.biases(), &[], codes, sums);
-            if !numbers.is_empty() {
-                network.add_quantities(simd, numbers, sums);
+        let (upper, gradient, columns) = (network.upper(), UpperMut::of(upper_gradient), network.columns);
+        let mut place_in_run = 0;
+        for (sample, row) in rows.iter().map(|&row| row as usize).enumerate() {
+            let Change { back, lost, gained } = inputs.change(row);
+            place_in_run = if back == 0 { 0 } else { place_in_run + 1 };
+            let (earlier, later) = sums.split_at_mut(place_in_run * columns);
+            let sums = &mut later[..columns];
+            network.sum_facts(
+                simd,
+                (back > 0).then(|| &earlier[(place_in_run - back) * columns..]),
+                lost,
+                gained,
+                sums,
+            );
+            if network.quantities > 0 {
+                network.add_quantities(simd, inputs.row(row).numbers, sums);
             }
             let pass = upper.forward(simd, sums, room);
-            let miss = pass.value - batch.labels[row as usize] as f32;
+            let miss = pass.value - labels[row] as f32;
             *error += f64::from(miss.abs());
             let slope = (miss / upper.finish.0[UNIT]).clamp(-kl, kh)
                 * share
                 * if miss < 0.0 { K2[0] } else { 1.0 }
-                * (K2[2] * upper.finish.0[UNIT]
-                    / (batch.labels[row as usize] as f32 + K2[2] * upper.finish.0[UNIT] * 0.5))
-                    .min(if K2[1] > 0.0 { 9.0 } else { 1.0 })
-                    .max(1.0 - K2[1]);
+                * if K2[1] > 0.0 {
+                    K2[2] * upper.finish.0[UNIT] / (labels[row] as f32 + K2[2] * upper.finish.0[UNIT] * 0.5)
+                } else {
+                    1.0
+                };
 
             gradient.finish.0[BIAS] += slope;
             *gradient.output = gradient.output.plus_scaled(simd, slope, &pass.second);
-            let second_slopes = Block::ZERO.plus_scaled(simd, slope, upper.output).gated(simd, &pass.second);
+            let second_slopes =
+                Block::ZERO.plus_scaled(simd, slope, upper.output).gated(simd, &pass.second.minus(simd, &FLOOR));
             *gradient.bias = gradient.bias.plus(simd, &second_slopes);
-            let units: &[f32] = bytemuck::cast_slice(sums);
-            for &unit in pass.active {
-                let weights = &mut gradient.second[usize::from(unit)];
-                *weights = weights.plus_scaled(simd, units[usize::from(unit)], &second_slopes);
-            }
-            let second = pass.second;
-            let active = positive_units(simd, std::slice::from_ref(&second), room);
-            for (column, sum) in sums.iter().enumerate() {
-                gradient.skip[column] = gradient.skip[column].plus_scaled(simd, slope, &sum.rectified(simd));
-                let mut back = Block([ks * share; LANES]).plus_scaled(simd, slope, &upper.skip[column]);
-                for &unit in active {
-                    let unit = usize::from(unit) % LANES;
-                    back = back.plus_scaled(simd, second_slopes.0[unit], &transposed[unit * network.columns + column]);
-                }
-                slopes[column * SLICE + sample] = back.gated(simd, sum);
+            slopes[sample..].iter_mut().step_by(LONGEST_SLICE).for_each(|slopes| *slopes = Block::ZERO);
+            let (units, second_gradient) = (
+                &bytemuck::cast_slice::<_, f32>(sums)[..upper.second.len()],
+                &mut gradient.second[..upper.second.len()],
+            );
+            for unit in pass.active.iter().map(|&unit| usize::from(unit)) {
+                second_gradient[unit] = second_gradient[unit].plus_scaled(simd, units[unit], &second_slopes);
+                slopes[unit / LANES * LONGEST_SLICE + sample].0[unit % LANES] =
+                    upper.second[unit].dot(simd, &second_slopes) + ks * share;
             }
         }
     }
 }
 
+enum Part<'a> {
+    Column(usize, ArrayViewMut1<'a, Packed>),
+    Upper(&'a mut [Block]),
+}
+
 /// The second phase, for one column of the first layer or else for the upper layers.
 struct Update<'a> {
-    weights: ArrayViewMut1<'a, Block>,
+    part: Part<'a>,
     adam: &'a mut Adam,
     rate: f32,
     slices: &'a [Slice],
-    batch: Batch<'a>,
-    column: Option<usize>,
+    inputs: &'a Inputs,
 }
 
 impl WithSimd for Update<'_> {
     type Output = ();
 
     #[inline(always)]
-    fn with_simd<S: Simd>(mut self, simd: S) {
-        let Adam { gradient, means } = self.adam;
-        gradient.fill(Block::ZERO);
-        for (slice, rows) in self.slices.iter().zip(self.batch.rows.chunks(SLICE)) {
-            let Some(column) = self.column else {
-                for (total, part) in gradient.iter_mut().zip(&slice.upper_gradient) {
-                    *total = total.plus(simd, part);
+    fn with_simd<S: Simd>(self, simd: S) {
+        let Self { part, adam, rate, slices, inputs } = self;
+        adam.gradient.fill(Block::ZERO);
+        match part {
+            Part::Upper(weights) => {
+                for slice in slices {
+                    for (total, part) in adam.gradient.iter_mut().zip(&slice.upper_gradient) {
+                        *total = total.plus(simd, part);
+                    }
                 }
-                continue;
-            };
-            let biases = gradient.len() - 1;
-            for (&slope, &row) in slice.slopes[column * SLICE..].iter().zip(rows) {
-                let Row { numbers, codes } = self.batch.inputs.row(row as usize);
-                for (total, &quantity) in gradient[biases - numbers.len()..].iter_mut().zip(numbers) {
-                    *total = total.plus_scaled(simd, quantity as f32, &slope);
+                adam.step(
+                    simd,
+                    rate,
+                    #[inline(always)]
+                    |place, block| weights[place] = *block,
+                );
+            }
+            Part::Column(column, mut weights) => {
+                for slice in slices {
+                    add_to_facts(
+                        simd,
+                        &slice.slopes[column * LONGEST_SLICE..],
+                        &slice.rows,
+                        inputs,
+                        &mut adam.gradient,
+                    );
                 }
-                for &fact in codes {
-                    gradient[fact as usize] = gradient[fact as usize].plus(simd, &slope);
-                }
-                gradient[biases] = gradient[biases].plus(simd, &slope);
+                adam.step(
+                    simd,
+                    rate,
+                    #[inline(always)]
+                    |place, block| weights[place] = Packed::of(simd, block),
+                );
             }
         }
-        for (row, (gradient, [mean, square])) in gradient.iter().zip(means).enumerate() {
-            // Adding and taking away a tiny number flushes denormals, which are slow.
-            const TINY: Block = Block([1e-18; LANES]);
-            *mean = mean
-                .plus_scaled(simd, 1.0 - DECAYS[0], &gradient.minus(simd, mean))
-                .plus(simd, &TINY)
-                .minus(simd, &TINY);
-            let squared = gradient.times(simd, gradient).plus(simd, &TINY);
-            *square = square.plus_scaled(simd, 1.0 - DECAYS[1], &squared.minus(simd, square));
-            let step = mean.zip::<S>(
-                square,
-                #[inline(always)]
-                |mean, square| simd.div_f32s(mean, simd.sqrt_f32s(square)),
-            );
-            self.weights[row] = self.weights[row].plus_scaled(simd, -self.rate, &step);
+    }
+}
+
+/// Adds one column's `slopes` to the gradient of the facts and quantities of their `rows`.
+#[inline(always)]
+fn add_to_facts<S: Simd>(simd: S, slopes: &[Block], rows: &[u32], inputs: &Inputs, gradient: &mut [Block]) {
+    // By a row's place, in a ring: what later rows have passed on to it.
+    let (mut passed, biases) = ([Block::ZERO; Inputs::LONGEST_RUN], gradient.len() - 1);
+    for (sample, &row) in rows.iter().enumerate().rev() {
+        let slope =
+            slopes[sample].plus(simd, &std::mem::replace(&mut passed[sample % Inputs::LONGEST_RUN], Block::ZERO));
+        let Change { back, lost, gained } = inputs.change(row as usize);
+        for &fact in lost {
+            gradient[fact as usize] = gradient[fact as usize].minus(simd, &slope);
+        }
+        for &fact in gained {
+            gradient[fact as usize] = gradient[fact as usize].plus(simd, &slope);
+        }
+        let before = if back > 0 { &mut passed[(sample - back) % Inputs::LONGEST_RUN] } else { &mut gradient[biases] };
+        *before = before.plus(simd, &slope);
+        let quantities = inputs.row(row as usize).numbers;
+        for (total, &quantity) in gradient[biases - quantities.len()..].iter_mut().zip(quantities) {
+            *total = total.plus_scaled(simd, quantity as f32, &slope);
         }
     }
 }

@@ -13,6 +13,8 @@ const MOST_UPDATES: u32 = 32;
 pub(in crate::evaluator) struct NetworkValuer<'n, P: Problem> {
     network: &'n Network,
     arch: Arch,
+    /// The state that was developed last, and how many facts a state has.
+    parent: Option<(P::State, usize)>,
     parent_sums: Vec<Block>,
     /// The states valued last, one of which is usually developed next.
     recent: Vec<P::State>,
@@ -20,7 +22,7 @@ pub(in crate::evaluator) struct NetworkValuer<'n, P: Problem> {
     updates: u32,
     changes: FactChanges,
     quantities: Vec<f64>,
-    whole_sums: Vec<Block>,
+    spare_sums: Vec<Block>,
     room: Vec<u16>,
     lone_value: Vec<f64>,
 }
@@ -30,16 +32,44 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
         Self {
             network,
             arch,
+            parent: None,
             parent_sums: vec![Block::ZERO; network.columns],
             recent: Vec::new(),
             recent_sums: Vec::new(),
             updates: 0,
             changes: FactChanges::default(),
             quantities: vec![0.0; network.quantities],
-            whole_sums: vec![Block::ZERO; network.columns],
+            spare_sums: vec![Block::ZERO; network.columns],
             room: network.room(),
             lone_value: Vec::new(),
         }
+    }
+
+    /// Makes `parent_sums` those of `state`, from the nearest sums that are at hand.
+    #[inline(always)]
+    fn move_to<S: Simd>(&mut self, simd: S, problem: &P, state: &P::State, goal: &P::Goal) {
+        let Self { network, parent, parent_sums, recent, recent_sums, spare_sums, updates, changes, .. } = self;
+        *updates += 1;
+        if let Some((last, facts)) = parent.as_mut().filter(|_| *updates < MOST_UPDATES) {
+            if let Some(place) = recent.iter().position(|child| child == state) {
+                parent_sums.copy_from_slice(&recent_sums[place * network.columns..][..network.columns]);
+                return last.clone_from(state);
+            }
+            // If one move changes few of the facts, the last parent is probably near too.
+            if 3 * (changes.lost.len() + changes.gained.len()) < *facts {
+                changes.clear();
+                problem.fact_changes(last, state, goal, changes);
+                if changes.lost.len() + changes.gained.len() < *facts {
+                    network.sum_facts(simd, Some(parent_sums), &changes.lost, &changes.gained, spare_sums);
+                    std::mem::swap(parent_sums, spare_sums);
+                    return last.clone_from(state);
+                }
+            }
+        }
+        changes.clear();
+        problem.facts(state, goal, |fact| changes.gained.push(fact));
+        network.sum_facts(simd, None, &[], &changes.gained, parent_sums);
+        (*parent, *updates) = (Some((state.clone(), changes.gained.len())), 0);
     }
 }
 
@@ -55,6 +85,7 @@ impl<P: Problem> Valuer<P> for NetworkValuer<'_, P> {
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64 {
         // Forgetting the last search makes each one's values independent of what came before.
         self.recent.clear();
+        self.parent = None;
         let mut values = std::mem::take(&mut self.lone_value);
         self.children(problem, state, std::slice::from_ref(state), goal, &mut values);
         let value = values.pop().unwrap_or(f64::NAN);
@@ -89,31 +120,10 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { valuer, problem, parent, children, goal, values } = self;
-        let NetworkValuer {
-            network,
-            parent_sums,
-            recent,
-            recent_sums,
-            updates,
-            changes,
-            quantities,
-            whole_sums,
-            room,
-            ..
-        } = valuer;
+        valuer.move_to(simd, problem, parent, goal);
+        let NetworkValuer { network, parent_sums, recent, recent_sums, changes, quantities, spare_sums, room, .. } =
+            valuer;
         let columns = network.columns;
-        match recent.iter().position(|state| state == parent).filter(|_| *updates < MOST_UPDATES) {
-            Some(place) => {
-                parent_sums.copy_from_slice(&recent_sums[place * columns..][..columns]);
-                *updates += 1;
-            }
-            None => {
-                changes.clear();
-                problem.facts(parent, goal, |fact| changes.gained.push(fact));
-                network.sum_facts(simd, network.biases(), &[], &changes.gained, parent_sums);
-                *updates = 0;
-            }
-        }
         children.clone_into(recent);
         if recent_sums.len() < children.len() * columns {
             recent_sums.resize(children.len() * columns, Block::ZERO);
@@ -125,13 +135,13 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
             if child != parent {
                 problem.fact_changes(parent, child, goal, changes);
             }
-            network.sum_facts(simd, parent_sums, &changes.lost, &changes.gained, sums);
+            network.sum_facts(simd, Some(parent_sums), &changes.lost, &changes.gained, sums);
             let mut sums = &*sums;
             if !quantities.is_empty() {
                 problem.quantities(child, goal, quantities);
-                whole_sums.copy_from_slice(sums);
-                network.add_quantities(simd, quantities, whole_sums);
-                sums = whole_sums;
+                spare_sums.copy_from_slice(sums);
+                network.add_quantities(simd, quantities, spare_sums);
+                sums = spare_sums;
             }
             values.push(upper.forward(simd, sums, room).value.into());
         }
