@@ -8,7 +8,7 @@ use crate::Result;
 use crate::evaluator::Purpose;
 use crate::experiment::READY;
 use crate::learn::{METHODS, Measure};
-use crate::problem::{PROBLEMS, Problem, Profile, Survey, WithProblem, with_problem};
+use crate::problem::{PROBLEMS, Problem, Survey, WithProblem, with_problem};
 use crate::report::{Sheet, rounded};
 
 /// List the problems, methods, measures and ready experiments, or one problem's features
@@ -28,10 +28,10 @@ impl Listing {
         self.0.rows.push(vec![kind.into(), name.into(), about.into()]);
     }
 
-    fn add_methods(&mut self, purpose: &Purpose) -> Result<()> {
+    fn add_methods(&mut self) -> Result<()> {
         for kind in METHODS {
             self.add("method", kind.name, kind.about);
-            let settings = (kind.read)(Table::new())?.settings_for(purpose)?;
+            let settings = (kind.read)(Table::new())?.settings()?;
             let settings: Vec<String> = settings.iter().map(|(key, value)| format!("{key} = {value}")).collect();
             if !settings.is_empty() {
                 self.add("settings", kind.name, &settings.join(", "));
@@ -55,7 +55,7 @@ impl List {
             return print(listing.0, self.format.format);
         }
         PROBLEMS.iter().for_each(|(name, about)| listing.add("problem", name, about));
-        listing.add_methods(&Purpose::without_goal(&Profile::new("", Vec::new(), 0)))?;
+        listing.add_methods()?;
         Measure::ALL.iter().for_each(|measure| listing.add("measure", measure.name, measure.title));
         for (name, text) in READY {
             let settings: Table = text.parse().unwrap_or_default();
@@ -93,6 +93,6 @@ impl WithProblem for &mut Listing {
         for (name, start, [low, high]) in &profile.untuned.parameters {
             self.add("parameter", name, &format!("starts at {start}, from {low} to {high}"));
         }
-        self.add_methods(&purpose)
+        self.add_methods()
     }
 }

@@ -1,7 +1,5 @@
 //! What evaluators read from states, kept so that fitting need not know the problem.
 
-use crate::problem::FactChanges;
-
 /// The readings of many states.
 #[derive(Clone, Debug, Default)]
 pub struct Inputs {
@@ -9,17 +7,6 @@ pub struct Inputs {
     codes: Vec<u32>,
     /// Where each row ends in `numbers` and in `codes`.
     ends: Vec<[u32; 2]>,
-    /// For each row, see [`Change`]: `back`, and how many of its codes are lost.
-    links: Vec<[u16; 2]>,
-}
-
-/// A row of facts, as those of an earlier row with some lost and others gained.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Change<'a> {
-    /// How many rows earlier that one is. If 0, there is none, and this row begins a run.
-    pub back: usize,
-    pub lost: &'a [u32],
-    pub gained: &'a [u32],
 }
 
 /// The readings of one state.
@@ -27,15 +14,11 @@ pub(super) struct Change<'a> {
 pub struct Row<'a> {
     /// For a formula, the features of the whole state. For a network, the quantities.
     pub numbers: &'a [f64],
-    /// For a formula, the features of each part. For a network, the true facts, or else
-    /// those that differ from an earlier row of its run.
+    /// For a formula, the features of each part. For a network, the true facts.
     pub codes: &'a [u32],
 }
 
 impl Inputs {
-    /// The most rows in a run.
-    pub(crate) const LONGEST_RUN: usize = 32;
-
     /// How many rows there are.
     pub fn len(&self) -> usize {
         self.ends.len()
@@ -57,40 +40,11 @@ impl Inputs {
         }
     }
 
-    #[inline(always)]
-    pub(super) fn change(&self, index: usize) -> Change<'_> {
-        let [back, lost] = self.links[index].map(usize::from);
-        let (lost, gained) = self.row(index).codes.split_at(lost);
-        Change { back, lost, gained }
-    }
-
-    /// The runs: rows that lean on each other, and so must be trained on together and in order.
-    pub fn runs(&self) -> Vec<std::ops::Range<u32>> {
-        let mut end = 0;
-        self.links
-            .chunk_by(|_, next| next[0] > 0)
-            .map(|run| { end += run.len() as u32; end - run.len() as u32..end })
-            .collect()
-    }
-
-    /// Adds a row that is the one `back` rows earlier with `changes`, if they are few beside its facts.
-    pub(super) fn add_change(&mut self, back: usize, changes: &FactChanges) -> bool {
-        let whole = self.links.iter().rposition(|link| link[0] == 0).map_or(0, |first| self.row(first).codes.len());
-        let is_short = 3 * (changes.lost.len() + changes.gained.len()) < 2 * whole.min(u16::MAX.into());
-        if is_short {
-            self.codes.extend(changes.lost.iter().chain(&changes.gained));
-            self.ends.push(self.lengths());
-            self.links.push([back as u16, changes.lost.len() as u16]);
-        }
-        is_short
-    }
-
     /// Adds all the rows of `other`.
     pub fn append(&mut self, other: &Self) {
         let [numbers, codes] = self.lengths();
         self.numbers.extend_from_slice(&other.numbers);
         self.codes.extend_from_slice(&other.codes);
-        self.links.extend_from_slice(&other.links);
         self.ends.extend(other.ends.iter().map(|end| [end[0] + numbers, end[1] + codes]));
     }
 
@@ -100,7 +54,6 @@ impl Inputs {
         self.numbers.resize(first_number + numbers, 0.0);
         self.codes.resize(first_code + codes, 0);
         self.ends.push(self.lengths());
-        self.links.push([0, 0]);
         (&mut self.numbers[first_number..], &mut self.codes[first_code..])
     }
 

@@ -19,7 +19,7 @@ pub use parameters::{Each, Parameter, Scale, Slot, Space, Start};
 pub use purpose::Purpose;
 pub use source::EvaluatorSource;
 
-use crate::problem::{FactChanges, Problem};
+use crate::problem::Problem;
 
 /// Anything that gives states values. The lower the value, the more promising the state.
 ///
@@ -88,24 +88,6 @@ impl Evaluator {
                 });
                 problem.quantities(state, goal, quantities);
             }
-        }
-    }
-
-    /// Adds the second of `states` as a change to the first, which was read `back` rows earlier in
-    /// the current run. Says whether that was shorter than [`read`](Self::read), and so was done.
-    pub(crate) fn read_change<P: Problem>(
-        &self,
-        problem: &P,
-        states: [&P::State; 2],
-        goal: &P::Goal,
-        back: usize,
-        changes: &mut FactChanges,
-        inputs: &mut Inputs,
-    ) -> bool {
-        matches!(self, Self::Network(_)) && problem.profile().quantities == 0 && {
-            changes.clear();
-            problem.fact_changes(states[0], states[1], goal, changes);
-            inputs.add_change(back, changes)
         }
     }
 

@@ -9,7 +9,7 @@ use super::settings::{BEST, EXPERIMENT_FORMAT, Settings};
 use super::test_sets::{self, TestMaker};
 use crate::document::{decode, encode, split};
 use crate::error::require;
-use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource, Purpose};
+use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
 use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, UNTUNED};
 use crate::problem::{Problem, read_instances};
 use crate::random::{Digest, Streams};
@@ -177,7 +177,7 @@ impl Arm {
         }
         let mut heading: Heading = decode(heading)?;
         let kind = MethodKind::named(&heading.name).map_err(|error| error.within("name"))?;
-        let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind, arena.purpose()))?;
+        let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind))?;
         let label = heading.label.clone().unwrap_or_else(|| kind.name.into());
         require(!label.trim().is_empty(), "label", "must not be empty")?;
         require(
@@ -207,7 +207,7 @@ impl Arm {
             sweep: Default::default(),
         };
         let mut resolved = encode(&heading)?;
-        resolved.extend(method.settings_for(purpose)?);
+        resolved.extend(method.settings()?);
         Ok((Self { info, method, learns, source }, resolved))
     }
 }
@@ -217,8 +217,8 @@ fn parameter_names(evaluator: &Evaluator) -> Vec<String> {
 }
 
 /// A method knows only its own settings, but a misspelt one may be among those that all share.
-fn suggest_shared_keys(error: Error, kind: &MethodKind, purpose: &Purpose) -> Error {
-    match (&error, (kind.read)(Table::new()).and_then(|method| method.settings_for(purpose))) {
+fn suggest_shared_keys(error: Error, kind: &MethodKind) -> Error {
+    match (&error, (kind.read)(Table::new()).and_then(|method| method.settings())) {
         (Error::Setting { key, message }, Ok(own)) if message.starts_with("unknown setting") && !key.contains('.') => {
             let known = own.keys().map(String::as_str).chain(["label", "evaluator"]);
             Error::setting(key, crate::error::unknown("setting", key, known))

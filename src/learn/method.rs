@@ -103,11 +103,6 @@ pub trait Method: Send + Sync {
     /// All its settings, defaults too.
     fn settings(&self) -> Result<Table>;
 
-    /// [`settings`](Self::settings), with the defaults that depend on the problem.
-    fn settings_for(&self, _purpose: &Purpose) -> Result<Table> {
-        self.settings()
-    }
-
     /// Begins to learn from `start`, or says why this method cannot. `None` means that there is
     /// nothing to do.
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>>;

@@ -70,37 +70,16 @@ fn updated_vector_code_agrees_with_fresh_plain_code_along_a_long_walk() {
 fn the_gradient_agrees_with_finite_differences() {
     let (puzzle, network, weights, mut stream) = setting(64);
     let unit = weights[weights.len() - 31];
-    // Half the rows are whole, and half are runs of changes, each to one of the last two rows.
-    let (evaluator, mut inputs, mut whole) = (Evaluator::from(network.clone()), Inputs::default(), Inputs::default());
-    let mut states = Vec::new();
-    for row in 0..150 {
-        let back = if row < 75 || row % 25 == 0 { 0 } else { 1 + usize::from(row % 25 % 3 == 2) };
-        let mut state = puzzle.random_instance(&mut stream).start;
-        if back == 0 {
-            evaluator.read(&puzzle, &state, puzzle.goal(), &mut inputs);
-        } else {
-            puzzle.successors(&states[row - back], puzzle.goal(), |way, child, _| {
-                if way as usize <= 1 + row % 3 {
-                    state = child
-                }
-            });
-            assert!(evaluator.read_change(
-                &puzzle,
-                [&states[row - back], &state],
-                puzzle.goal(),
-                back,
-                &mut Default::default(),
-                &mut inputs
-            ));
-        }
-        evaluator.read(&puzzle, &state, puzzle.goal(), &mut whole);
-        states.push(state);
+    let mut inputs = Inputs::default();
+    for _ in 0..150 {
+        let start = puzzle.random_instance(&mut stream).start;
+        Evaluator::from(network.clone()).read(&puzzle, &start, puzzle.goal(), &mut inputs);
     }
-    let value = |weights: &[f64], row: usize| plain_value(weights, 64, whole.row(row).codes);
+    let value = |weights: &[f64], row: usize| plain_value(weights, 64, inputs.row(row).codes);
     let labels: Vec<f64> = (0..150).map(|row| value(&weights, row) + stream.random_range(-unit..unit)).collect();
     let loss = |weights: &[f64]| {
         let losses = labels.iter().enumerate().map(|(row, label)| {
-            let (value, activity) = plain_pass(weights, 64, whole.row(row).codes);
+            let (value, activity) = plain_pass(weights, 64, inputs.row(row).codes);
             ((value - label) / unit).powi(2) / 2.0 + f64::from(train::SPARSITY) * activity
         });
         losses.sum::<f64>() / 150.0

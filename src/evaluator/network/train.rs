@@ -2,9 +2,6 @@
 //!
 //! A batch has two phases. First its samples go forward and back, in slices of a fixed size. Then
 //! each column of the first layer sums its gradient over the slices, in order, and takes its step.
-//!
-//! A row that is a change to an earlier one costs only the facts that changed, in both phases: its
-//! sums are the earlier row's and a little more, so its slopes are passed on to that row.
 
 use ndarray::{ArrayViewMut1, ArrayViewMut2, Axis};
 use pulp::{Arch, Scalar, Simd, WithSimd};
@@ -14,12 +11,10 @@ use super::Network;
 use super::adam::{Adam, DECAYS};
 use super::block::{Block, LANES, Packed};
 use super::layers::{BIAS, FLOOR, UNIT, UpperMut};
-use crate::evaluator::Inputs;
-use crate::evaluator::inputs::Change;
+use crate::evaluator::{Inputs, Row};
 
-/// A slice ends with the first run that takes it to this many samples.
+/// The samples in a slice.
 const SLICE: usize = 128;
-const LONGEST_SLICE: usize = SLICE + Inputs::LONGEST_RUN + 1;
 
 /// An error counts up to this many units. A tight clamp would mute the few labels near the goal,
 /// which are all that stops the backed-up values from drifting upward together.
@@ -45,7 +40,6 @@ struct Slice {
     upper_gradient: Vec<Block>,
     /// By column, then by sample: the derivative of the loss in the first layer's sums.
     slopes: Vec<Block>,
-    /// The sums of each row of the current run.
     sums: Vec<Block>,
     room: Vec<u16>,
     error: f64,
@@ -72,9 +66,9 @@ impl Trainer {
         &self.network
     }
 
-    /// Takes one step of size `rate` on `rows`, which are whole [runs](Inputs::runs), and returns their mean absolute error.
+    /// Takes one step of size `rate` on `rows`, and returns their mean absolute error.
     pub fn step(&mut self, inputs: &Inputs, labels: &[f64], rows: &[u32], rate: f32) -> f64 {
-        let (used, share) = (self.slice(inputs, rows), 1.0 / rows.len() as f32);
+        let (used, share) = (self.slice(rows), 1.0 / rows.len() as f32);
         let Self { network, arch, steps, columns, upper, slices } = self;
         let (arch, slices) = (*arch, &mut slices[..used]);
         slices.par_iter_mut().for_each(|slice| arch.dispatch(Backward { network, slice, inputs, labels, share }));
@@ -95,22 +89,17 @@ impl Trainer {
     }
 
     /// Shares the rows out, and says how many slices they fill.
-    fn slice(&mut self, inputs: &Inputs, mut rows: &[u32]) -> usize {
-        let (network, mut used) = (&self.network, 0);
-        while !rows.is_empty() {
-            let end =
-                (SLICE..rows.len()).find(|&place| inputs.change(rows[place] as usize).back == 0).unwrap_or(rows.len());
-            self.slices.resize_with(self.slices.len().max(used + 1), || Slice {
-                rows: Vec::new(),
-                upper_gradient: vec![Block::ZERO; network.upper.len()],
-                slopes: vec![Block::ZERO; network.columns * LONGEST_SLICE],
-                sums: vec![Block::ZERO; network.columns * Inputs::LONGEST_RUN],
-                room: network.room(),
-                error: 0.0,
-            });
-            rows[..end].clone_into(&mut self.slices[used].rows);
-            (rows, used) = (&rows[end..], used + 1);
-        }
+    fn slice(&mut self, rows: &[u32]) -> usize {
+        let (network, used) = (&self.network, rows.len().div_ceil(SLICE));
+        self.slices.resize_with(self.slices.len().max(used), || Slice {
+            rows: Vec::new(),
+            upper_gradient: vec![Block::ZERO; network.upper.len()],
+            slopes: vec![Block::ZERO; network.columns * SLICE],
+            sums: vec![Block::ZERO; network.columns],
+            room: network.room(),
+            error: 0.0,
+        });
+        self.slices.iter_mut().zip(rows.chunks(SLICE)).for_each(|(slice, rows)| rows.clone_into(&mut slice.rows));
         used
     }
 
@@ -145,22 +134,12 @@ impl WithSimd for Backward<'_> {
         let [kl, kh, ks, _] = *K;
         upper_gradient.fill(Block::ZERO);
         *error = 0.0;
-        let (upper, gradient, columns) = (network.upper(), UpperMut::of(upper_gradient), network.columns);
-        let mut place_in_run = 0;
+        let (upper, gradient) = (network.upper(), UpperMut::of(upper_gradient));
         for (sample, row) in rows.iter().map(|&row| row as usize).enumerate() {
-            let Change { back, lost, gained } = inputs.change(row);
-            place_in_run = if back == 0 { 0 } else { place_in_run + 1 };
-            let (earlier, later) = sums.split_at_mut(place_in_run * columns);
-            let sums = &mut later[..columns];
-            network.sum_facts(
-                simd,
-                (back > 0).then(|| &earlier[(place_in_run - back) * columns..]),
-                lost,
-                gained,
-                sums,
-            );
-            if network.quantities > 0 {
-                network.add_quantities(simd, inputs.row(row).numbers, sums);
+            let Row { numbers, codes } = inputs.row(row);
+            network.sum_facts(simd, None, &[], codes, sums);
+            if !numbers.is_empty() {
+                network.add_quantities(simd, numbers, sums);
             }
             let pass = upper.forward(simd, sums, room);
             let miss = pass.value - labels[row] as f32;
@@ -179,14 +158,14 @@ impl WithSimd for Backward<'_> {
             let second_slopes =
                 Block::ZERO.plus_scaled(simd, slope, upper.output).gated(simd, &pass.second.minus(simd, &FLOOR));
             *gradient.bias = gradient.bias.plus(simd, &second_slopes);
-            slopes[sample..].iter_mut().step_by(LONGEST_SLICE).for_each(|slopes| *slopes = Block::ZERO);
+            slopes[sample..].iter_mut().step_by(SLICE).for_each(|slopes| *slopes = Block::ZERO);
             let (units, second_gradient) = (
                 &bytemuck::cast_slice::<_, f32>(sums)[..upper.second.len()],
                 &mut gradient.second[..upper.second.len()],
             );
             for unit in pass.active.iter().map(|&unit| usize::from(unit)) {
                 second_gradient[unit] = second_gradient[unit].plus_scaled(simd, units[unit], &second_slopes);
-                slopes[unit / LANES * LONGEST_SLICE + sample].0[unit % LANES] =
+                slopes[unit / LANES * SLICE + sample].0[unit % LANES] =
                     upper.second[unit].dot(simd, &second_slopes) + ks * share;
             }
         }
@@ -230,13 +209,7 @@ impl WithSimd for Update<'_> {
             }
             Part::Column(column, mut weights) => {
                 for slice in slices {
-                    add_to_facts(
-                        simd,
-                        &slice.slopes[column * LONGEST_SLICE..],
-                        &slice.rows,
-                        inputs,
-                        &mut adam.gradient,
-                    );
+                    add_to_facts(simd, &slice.slopes[column * SLICE..], &slice.rows, inputs, &mut adam.gradient);
                 }
                 adam.step(
                     simd,
@@ -252,28 +225,20 @@ impl WithSimd for Update<'_> {
 /// Adds one column's `slopes` to the gradient of the facts and quantities of their `rows`.
 #[inline(always)]
 fn add_to_facts<S: Simd>(simd: S, slopes: &[Block], rows: &[u32], inputs: &Inputs, gradient: &mut [Block]) {
-    // By a row's place, in a ring: what later rows have passed on to it.
-    let (mut passed, biases) = ([Block::ZERO; Inputs::LONGEST_RUN], gradient.len() - 1);
-    for (sample, &row) in rows.iter().enumerate().rev() {
-        let slope =
-            slopes[sample].plus(simd, &std::mem::replace(&mut passed[sample % Inputs::LONGEST_RUN], Block::ZERO));
-        let Change { back, lost, gained } = inputs.change(row as usize);
-        for &fact in lost {
-            gradient[fact as usize] = gradient[fact as usize].minus(simd, &slope);
-        }
-        for &fact in gained {
+    let biases = gradient.len() - 1;
+    for (slope, &row) in slopes.iter().copied().zip(rows) {
+        let Row { numbers, codes } = inputs.row(row as usize);
+        for &fact in codes {
             gradient[fact as usize] = gradient[fact as usize].plus(simd, &slope);
         }
-        let before = if back > 0 { &mut passed[(sample - back) % Inputs::LONGEST_RUN] } else { &mut gradient[biases] };
-        *before = before.plus(simd, &slope);
-        let quantities = inputs.row(row as usize).numbers;
-        for (total, &quantity) in gradient[biases - quantities.len()..].iter_mut().zip(quantities) {
+        for (total, &quantity) in gradient[biases - numbers.len()..].iter_mut().zip(numbers) {
             *total = total.plus_scaled(simd, quantity as f32, &slope);
         }
+        gradient[biases] = gradient[biases].plus(simd, &slope);
     }
 }
 static K: std::sync::LazyLock<[f32; 4]> = std::sync::LazyLock::new(|| {
-    [("KL", LARGEST_ERROR), ("KH", LARGEST_ERROR), ("SP", SPARSITY), ("UR", 0.25)]
+    [("KL", LARGEST_ERROR), ("KH", LARGEST_ERROR), ("SP", SPARSITY), ("UR", 0.5)]
         .map(|(n, d)| crate::knob(n, d as f64) as f32)
 });
 static K2: std::sync::LazyLock<[f32; 3]> =

@@ -1,12 +1,10 @@
 //! Grows search trees, and labels their nodes for a fitter.
 
-use smallvec::SmallVec;
-
 use super::{Arena, ProblemArena};
-use crate::evaluator::{Evaluator, Inputs, Valuer};
+use crate::evaluator::{Evaluator, Valuer};
 use crate::learn::fit::Backup;
 use crate::learn::{Harvest, Labelling, Record};
-use crate::problem::{FactChanges, Instance, Problem};
+use crate::problem::{Instance, Problem};
 use crate::search::{
     Effort, Ending, NodeId, Progress, SearchSettings, Searcher, Traverser, Tree, Watcher, states_along,
 };
@@ -34,7 +32,6 @@ pub(super) struct Labeller<'a, P: Problem> {
     traverser: Traverser<'a, P>,
     greedy: Traverser<'a, P>,
     backup: Backup,
-    changes: FactChanges,
     /// The most nodes in a tree of exact costs.
     cap: usize,
 }
@@ -56,7 +53,6 @@ impl<'a, P: Problem> Labeller<'a, P> {
             traverser: Traverser::new(arena.problem, search),
             greedy: Traverser::new(arena.problem, &SearchSettings::weighted(crate::knob("PW", 0.0))),
             backup: Backup::default(),
-            changes: FactChanges::default(),
             cap: search.tree.unwrap_or(usize::MAX),
         })
     }
@@ -242,28 +238,8 @@ impl<'a, P: Problem> Labeller<'a, P> {
         let progress = traverser.advance(developments, goal, &mut **valuer, backup)?;
         let (ending, end) = ending_of(progress, traverser);
         let tree = traverser.tree();
-        let (problem, mut run, mut changes_pay) =
-            (self.arena.problem, SmallVec::<[NodeId; Inputs::LONGEST_RUN]>::new(), true);
         for (node, label) in backup.labels(known) {
-            let base = run.iter().rposition(|&earlier| earlier == tree.parent(node)).or(run.len().checked_sub(1));
-            let base = base.filter(|_| changes_pay && run.len() < *RUN);
-            let read_change = |base: usize| {
-                let states = [tree.state(run[base]), tree.state(node)];
-                self.evaluator.read_change(
-                    problem,
-                    states,
-                    goal,
-                    run.len() - base,
-                    &mut self.changes,
-                    &mut harvest.inputs,
-                )
-            };
-            if !base.is_some_and(read_change) {
-                changes_pay &= run[..] != [0];
-                run.clear();
-                self.evaluator.read(problem, tree.state(node), goal, &mut harvest.inputs);
-            }
-            run.push(node);
+            self.evaluator.read(self.arena.problem, tree.state(node), goal, &mut harvest.inputs);
             harvest.labels.push(label);
         }
         harvest.end_group();
@@ -289,4 +265,3 @@ impl Watcher for Developed {
         self.0.push(node);
     }
 }
-static RUN: std::sync::LazyLock<usize> = std::sync::LazyLock::new(|| crate::knob("RUN", 32.0) as usize);

@@ -125,13 +125,9 @@ impl Harvest {
 
     /// Gives dead ends a label that is well above those of the starts, but finite. With `caps_all`
     /// no label is higher: in a dead end too large to exhaust, backed-up values rise without end.
-    pub(super) fn cap_dead_ends(&mut self, step_cost: f64, depth: f64, caps_all: bool) {
+    pub(super) fn cap_dead_ends(&mut self, step_cost: f64, caps_all: bool) {
         let finite = || self.start_labels.iter().filter(|label| label.is_finite());
-        let ceiling =
-            crate::knob("CEIL", 3.0) * finite().sum::<f64>() / finite().count().max(1) as f64 + 8.0 * step_cost;
-        let fixed = crate::knob("FIX", 0.0) * depth * step_cost;
-        let (ceiling, caps_all) =
-            if fixed > 0.0 { (if caps_all { ceiling.min(fixed) } else { fixed }, true) } else { (ceiling, caps_all) };
+        let ceiling = 3.0 * finite().sum::<f64>() / finite().count().max(1) as f64 + 8.0 * step_cost;
         self.labels
             .iter_mut()
             .filter(|label| caps_all || label.is_infinite())

@@ -51,11 +51,7 @@ impl Reaper {
         };
         let before = meter.spent();
         let mut harvest = meter.harvest(evaluator, &labelling, count)?;
-        harvest.cap_dead_ends(
-            self.survey.step_cost,
-            self.survey.depth as f64,
-            self.survey.has_one_way_moves || crate::knob("CAP", 0.0) > 0.0,
-        );
+        harvest.cap_dead_ends(self.survey.step_cost, self.survey.has_one_way_moves);
         self.starts += count as u64;
         self.spent += meter.spent() - before;
         Ok(harvest)

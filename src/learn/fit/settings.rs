@@ -182,10 +182,10 @@ impl Method for DistanceFit {
 #[serde(deny_unknown_fields, default)]
 struct Lookahead {
     developments: u64,
-    chain: Option<u64>,
+    chain: u64,
     path_weight: f64,
-    walks: Option<f64>,
-    probes: Option<f64>,
+    walks: f64,
+    probes: f64,
     /// The samples that are shuffled together for a network, or pooled for a formula.
     pool: usize,
     batch: usize,
@@ -198,30 +198,16 @@ impl Default for Lookahead {
     fn default() -> Self {
         Self {
             developments: 20,
-            chain: None,
+            chain: 1,
             path_weight: 0.5,
-            walks: None,
-            probes: None,
+            walks: 1.0,
+            probes: 0.02,
             pool: 32_768,
             batch: 1024,
             rate: 0.003,
             loss: Loss::Correlation,
             penalty: None,
         }
-    }
-}
-
-impl Lookahead {
-    /// The trees in a chain, and the shares of walks and of probes.
-    fn mixture(&self, survey: &Survey) -> (u64, f64, f64) {
-        // Where moves are many, the goal is near and hard to see, so only walks say where it is.
-        let is_wide = survey.branching >= 6.0;
-        let chain = self.chain.unwrap_or(if is_wide { 1 } else { 6 });
-        (
-            chain,
-            self.walks.unwrap_or(if is_wide { 1.0 } else { 0.5 }),
-            self.probes.unwrap_or(if is_wide { 0.02 } else { 0.1 }),
-        )
     }
 }
 
@@ -234,21 +220,13 @@ impl Method for Lookahead {
         encode(self)
     }
 
-    fn settings_for(&self, purpose: &Purpose) -> Result<Table> {
-        let (chain, walks, probes) = self.mixture(purpose.survey());
-        encode(&Self { chain: Some(chain), walks: Some(walks), probes: Some(probes), ..*self })
-    }
-
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
-        let &Self { developments, path_weight, pool, batch, rate, loss, penalty, .. } = self;
-        let (chain, walks, probes) = self.mixture(purpose.survey());
+        let &Self { developments, chain, path_weight, walks, probes, pool, batch, rate, loss, penalty, .. } = self;
         require((1..=100_000).contains(&developments), "developments", "must be from 1 to 100,000")?;
         require((1..=1000).contains(&chain), "chain", "must be from 1 to 1,000")?;
         require((0.0..=1.0).contains(&path_weight), "path_weight", "must be from 0 to 1")?;
         require((0.0..=1.0).contains(&walks), "walks", "must be from 0 to 1")?;
         require((0.0..=1.0).contains(&probes), "probes", "must be from 0 to 1")?;
-        // A formula has too few parameters to fill a minimum in.
-        let probes = if start.formula().is_some() { 0.0 } else { probes };
         let labelling = Labelling::BackedUp { developments, chain, path_weight, walks, probes };
         Fitting { loss, penalty, pool, holds_parts: false }.any_learner(start, purpose, labelling, batch, rate)
     }
