@@ -91,20 +91,6 @@ fn main() -> heurlab::Result<()> {
         ("weighted A*, 100 boards; pathfinding", &random[..100], 2),
         ("A*, Korf's second board; pathfinding", &hard, 1),
     ] {
-        if let Ok(only) = std::env::var("ONLY") {
-            if task.starts_with(&only) {
-                println!(
-                    "{}",
-                    heurlab_rate(
-                        &puzzle,
-                        boards,
-                        &mut *manhattan.valuer(),
-                        &SearchSettings::weighted(1.0 / f64::from(weight)).capped(100_000_000)
-                    )
-                );
-            }
-            continue;
-        }
         let settings = SearchSettings::weighted(1.0 / f64::from(weight)).capped(100_000_000);
         report(
             task,

@@ -38,7 +38,3 @@ pub use error::{Error, Result};
 
 /// This release's version.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(name).ok().and_then(|text| text.parse().ok()).unwrap_or(default)
-}

@@ -278,10 +278,18 @@ impl<P: Problem> Valuer<P> for FormulaValuer<'_> {
     }
 
     fn children(&mut self, problem: &P, _: &P::State, children: &[P::State], goal: &P::Goal, values: &mut Vec<f64>) {
+        let Machine { program, registers, units, .. } = &self.machine;
         match self.lone_feature {
             Some(feature) => {
                 for child in children {
                     values.push(problem.measure(feature, child, goal));
+                }
+            }
+            None if program.is_lone_sum() => {
+                for child in children {
+                    values.push(
+                        program.sum_from(0, &registers.tables[0], problem, child, goal) * units.scale + units.offset,
+                    );
                 }
             }
             None => {

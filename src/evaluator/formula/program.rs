@@ -21,7 +21,7 @@ pub(super) struct Program {
 #[derive(Clone, Debug)]
 pub(super) struct Registers {
     steps: Vec<f64>,
-    tables: Vec<Vec<f64>>,
+    pub tables: Vec<Vec<f64>>,
 }
 
 impl Program {
@@ -83,6 +83,11 @@ impl Program {
             [Node::Number(place)] => Some(self.whole_features[place as usize]),
             _ => None,
         }
+    }
+
+    /// Whether the formula is one table's sum, and nothing else.
+    pub fn is_lone_sum(&self) -> bool {
+        matches!(self.steps[self.first_state_step..], [Node::Lookup(_)])
     }
 
     pub fn zeroed(&self) -> Registers {

@@ -74,8 +74,7 @@ impl Network {
     pub fn random(shape: NetworkShape, profile: &Profile, stream: &mut Stream) -> Result<Self> {
         let mut network = Self::zeroed(shape, profile)?;
         let mut scatter = |reach: f32| Block(std::array::from_fn(|_| stream.random_range(-reach..reach)));
-        let reach = crate::knob("INIT", 0.1) as f32;
-        network.first.fill_with(|| Packed::of(Scalar, &scatter(reach)));
+        network.first.fill_with(|| Packed::of(Scalar, &scatter(0.1)));
         let upper = UpperMut::of(&mut network.upper);
         upper.second.fill_with(|| scatter((3.0 / shape.width as f32).sqrt()));
         upper.second.iter_mut().for_each(|weights| weights.0[layers::SKIP] /= 5.0);
@@ -88,7 +87,7 @@ impl Network {
     /// The same new network, with its output scaled to the distances that `survey` shows.
     #[must_use]
     pub fn suited_to(mut self, survey: &Survey) -> Self {
-        let unit = survey.step_cost * (survey.depth as f64 / crate::knob("UD", 16.0)).max(1.0);
+        let unit = survey.step_cost * (survey.depth as f64 / 16.0).max(1.0);
         UpperMut::of(&mut self.upper).finish.0[layers::UNIT] = unit as f32;
         self
     }

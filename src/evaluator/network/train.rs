@@ -81,7 +81,7 @@ impl Trainer {
         let mut weights = ArrayViewMut2::from_shape(shape, &mut network.first).expect("the rows are whole");
         // The upper layers see every sample, so they need a smaller step than any one fact's row.
         let mut work =
-            vec![Update { part: Part::Upper(&mut network.upper), adam: upper, rate: rate * K[3], slices, inputs }];
+            vec![Update { part: Part::Upper(&mut network.upper), adam: upper, rate: rate * 0.5, slices, inputs }];
         let parts = weights.axis_iter_mut(Axis(1)).enumerate().map(|(column, weights)| Part::Column(column, weights));
         work.extend(parts.zip(columns).map(|(part, adam)| Update { part, adam, rate, slices, inputs }));
         work.into_par_iter().for_each(|update| arch.dispatch(update));
@@ -131,7 +131,6 @@ impl WithSimd for Backward<'_> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { network, slice, inputs, labels, share } = self;
         let Slice { rows, upper_gradient, slopes, sums, room, error } = slice;
-        let [kl, kh, ks, _] = *K;
         upper_gradient.fill(Block::ZERO);
         *error = 0.0;
         let (upper, gradient) = (network.upper(), UpperMut::of(upper_gradient));
@@ -144,14 +143,7 @@ impl WithSimd for Backward<'_> {
             let pass = upper.forward(simd, sums, room);
             let miss = pass.value - labels[row] as f32;
             *error += f64::from(miss.abs());
-            let slope = (miss / upper.finish.0[UNIT]).clamp(-kl, kh)
-                * share
-                * if miss < 0.0 { K2[0] } else { 1.0 }
-                * if K2[1] > 0.0 {
-                    K2[2] * upper.finish.0[UNIT] / (labels[row] as f32 + K2[2] * upper.finish.0[UNIT] * 0.5)
-                } else {
-                    1.0
-                };
+            let slope = (miss / upper.finish.0[UNIT]).clamp(-LARGEST_ERROR, LARGEST_ERROR) * share;
 
             gradient.finish.0[BIAS] += slope;
             *gradient.output = gradient.output.plus_scaled(simd, slope, &pass.second);
@@ -166,7 +158,7 @@ impl WithSimd for Backward<'_> {
             for unit in pass.active.iter().map(|&unit| usize::from(unit)) {
                 second_gradient[unit] = second_gradient[unit].plus_scaled(simd, units[unit], &second_slopes);
                 slopes[unit / LANES * SLICE + sample].0[unit % LANES] =
-                    upper.second[unit].dot(simd, &second_slopes) + ks * share;
+                    upper.second[unit].dot(simd, &second_slopes) + SPARSITY * share;
             }
         }
     }
@@ -237,9 +229,3 @@ fn add_to_facts<S: Simd>(simd: S, slopes: &[Block], rows: &[u32], inputs: &Input
         gradient[biases] = gradient[biases].plus(simd, &slope);
     }
 }
-static K: std::sync::LazyLock<[f32; 4]> = std::sync::LazyLock::new(|| {
-    [("KL", LARGEST_ERROR), ("KH", LARGEST_ERROR), ("SP", SPARSITY), ("UR", 0.5)]
-        .map(|(n, d)| crate::knob(n, d as f64) as f32)
-});
-static K2: std::sync::LazyLock<[f32; 3]> =
-    std::sync::LazyLock::new(|| [("UP", 1.0), ("NEAR", 0.0), ("NK", 8.0)].map(|(n, d)| crate::knob(n, d) as f32));

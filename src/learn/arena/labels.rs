@@ -51,7 +51,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
             yardstick: arena.yardstick.valuer(),
             searcher: Searcher::new(arena.problem, search)?,
             traverser: Traverser::new(arena.problem, search),
-            greedy: Traverser::new(arena.problem, &SearchSettings::weighted(crate::knob("PW", 0.0))),
+            greedy: Traverser::new(arena.problem, &SearchSettings::default()),
             backup: Backup::default(),
             cap: search.tree.unwrap_or(usize::MAX),
         })

@@ -27,7 +27,7 @@ impl<P: Problem> ProblemWorkout<'_, P> {
         if walks > 0.0 && stream.random_bool(walks) {
             let mut steps = 0;
             let instance = self.arena.unseen(stream, |stream| {
-                steps = stream.random_range(1..=(problem.profile().longest_walk as f64 * *WL).max(1.0) as usize);
+                steps = stream.random_range(1..=problem.profile().longest_walk.max(1));
                 match self.arena.training.choose(stream) {
                     Some(Instance { goal, .. }) => {
                         Instance { start: problem.walk_back(goal, steps, stream), goal: goal.clone() }
@@ -71,4 +71,3 @@ impl<P: Problem> Workout for ProblemWorkout<'_, P> {
         self.arena.longest_search()
     }
 }
-static WL: std::sync::LazyLock<f64> = std::sync::LazyLock::new(|| crate::knob("WL", 1.0));

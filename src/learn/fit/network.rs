@@ -30,7 +30,7 @@ impl Learner for NetworkFit {
         let mut rows: Vec<u32> = (0..harvest.labels.len() as u32).collect();
         rows.shuffle(stream);
         // Early on, many small batches learn faster. Later, large ones are quicker and less noisy.
-        let batch = ((meter.spent().isqrt() as f64 / crate::knob("BD", 6.0)) as usize).max(128).min(self.batch);
+        let batch = (meter.spent().isqrt() as usize / 6).max(128).min(self.batch);
         // Equal batches, since a small one left over would take as large a step on less evidence.
         let size = rows.len().div_ceil(rows.len().div_ceil(batch).max(1)).max(1);
         let errors = rows

@@ -255,16 +255,12 @@ impl<C: Cells> Puzzle<C> {
         }
     }
 
-    pub(super) fn home_distances(&self, state: &C, goal: &Goal<C>, values: &mut [u32]) {
-        let nearest = match &self.tables(goal).potentials[..] {
-            [only] => Some(&only[TRAVEL]),
-            several => several
-                .iter()
-                .map(|potentials| &potentials[TRAVEL])
-                .min_by_key(|travel| travel.each(&self.facts, state).sum::<u32>()),
-        };
-        nearest.into_iter().for_each(|travel| {
-            values.iter_mut().zip(travel.each(&self.facts, state)).for_each(|(value, distance)| *value = distance)
-        });
+    /// Each position's distance from home, in the nearest goal.
+    #[inline(always)]
+    pub(super) fn home_distances<'a>(&'a self, state: &'a C, goal: &'a Goal<C>) -> impl Iterator<Item = u32> {
+        let potentials = &self.tables(goal).potentials;
+        let travel = |&place: &usize| potentials[place][TRAVEL].each(&self.facts, state).sum::<u32>();
+        let nearest = if potentials.len() == 1 { 0 } else { (0..potentials.len()).min_by_key(travel).unwrap_or(0) };
+        potentials[nearest][TRAVEL].each(&self.facts, state)
     }
 }

@@ -220,7 +220,12 @@ impl<C: Cells> Problem for Puzzle<C> {
     }
 
     fn measure_parts(&self, _: usize, state: &C, goal: &Goal<C>, values: &mut [u32]) {
-        self.home_distances(state, goal, values);
+        values.iter_mut().zip(self.home_distances(state, goal)).for_each(|(value, distance)| *value = distance);
+    }
+
+    #[inline(always)]
+    fn sum_parts(&self, _: [usize; 2], state: &C, goal: &Goal<C>, term: impl Fn(usize, [u32; 2]) -> f64) -> f64 {
+        self.home_distances(state, goal).enumerate().map(|(position, distance)| term(position, [distance; 2])).sum()
     }
 
     #[inline]
