@@ -39,7 +39,7 @@ impl Evaluator {
         }
         let stored: StoredNetwork = decode(body)?;
         let bytes = BASE64.decode(stored.weights).map_err(|cause| Error::setting("weights", cause))?;
-        Network::from_bytes(stored.network, purpose.profile, &bytes).map(Self::from)
+        Network::from_bytes(stored.network, purpose, &bytes).map(Self::from)
     }
 
     /// Writes an evaluator file, whole or not at all.

@@ -23,6 +23,8 @@ pub struct Purpose<'p> {
     respell: Respell<'p>,
     make_survey: Box<dyn Fn() -> Survey + Send + Sync + 'p>,
     survey: OnceLock<Survey>,
+    /// See [`Problem::symmetries`].
+    pub(super) symmetries: Box<dyn Fn(usize) -> Vec<Vec<u32>> + Send + Sync + 'p>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -41,6 +43,7 @@ impl<'p> Purpose<'p> {
             profile,
             goal: if profile.goal_varies { ANY_GOAL.into() } else { problem.show_goal(problem.goal()) },
             respell: Box::new(|text| problem.parse_goal(text).ok().map(|goal| problem.show_goal(&goal))),
+            symmetries: Box::new(|most| problem.symmetries(most)),
             make_survey: Box::new(|| Survey::of(problem)),
             survey: OnceLock::new(),
         }
@@ -52,6 +55,7 @@ impl<'p> Purpose<'p> {
             profile,
             goal: String::new(),
             respell: Box::new(|_| None),
+            symmetries: Box::new(|_| Vec::new()),
             make_survey: Box::new(Survey::default),
             survey: OnceLock::new(),
         }

@@ -94,9 +94,7 @@ impl EvaluatorSource {
         match self {
             Self::Formula(source) => Formula::new(source.clone(), purpose.profile).map(Evaluator::from),
             Self::Network { network } => {
-                let network =
-                    Network::random(*network, purpose.profile, stream).map_err(|error| error.within("network"))?;
-                Ok(network.suited_to(purpose.survey()).into())
+                Network::random(*network, purpose, stream).map(Evaluator::from).map_err(|error| error.within("network"))
             }
             Self::File { file } => Evaluator::load(file, purpose),
         }

@@ -61,9 +61,11 @@ impl<'p> Plan<'p> {
         if !settings.instances.is_empty() {
             let mut training = Vec::new();
             for file in &settings.instances {
-                training.extend(read_instances(problem, &folder.join(file))?);
+                let instances = read_instances(problem, &folder.join(file))?;
+                let in_file = |error| Error::setting("instances", format!("{}: {error}", file.display()));
+                test_sets::refuse_unreachable(problem, &instances).map_err(in_file)?;
+                training.extend(instances);
             }
-            test_sets::refuse_unreachable(problem, &training).map_err(|error| error.within("instances"))?;
             arena = arena.train_on(training).map_err(|error| error.within("instances"))?;
         }
         Self::in_arena(Box::new(arena), test_infos, settings, folder)

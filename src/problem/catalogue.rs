@@ -61,7 +61,10 @@ pub fn with_problem<W: WithProblem>(name: &str, goal: Option<&str>, work: W) -> 
         (family @ ("cube" | "sokoban"), _) => Err(Error::setting("problem", format!("`{family}` takes no size"))),
         _ if path.is_file() => Err(Error::setting(
             "problem",
-            format!("{} is not a .psvn, .tws or .map file; a file of instances goes after the problem", path.display()),
+            format!(
+                "{} is not a .psvn, .tws or .map file; instances go after the problem, as in `sokoban levels.xsb`",
+                path.display()
+            ),
         )),
         (family, _) => {
             let families = PROBLEMS.iter().filter_map(|(name, _)| name.split(':').next());

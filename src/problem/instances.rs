@@ -42,11 +42,11 @@ pub fn read_optimal_costs(path: &Path, count: usize) -> Result<Vec<f64>> {
     let words =
         |line| str::split(line, |c: char| c.is_whitespace() || ",;:[]\"".contains(c)).filter(|word| !word.is_empty());
     let is_title = |line| words(line).any(|word| word.parse::<f64>().is_err());
-    let is_scenario = has_extension(path, "scen");
-    let rows = filled_lines(&text).map(|(number, line)| match words(line).nth(8) {
-        Some(_) if is_scenario => (number, words(line).next_back().unwrap_or(line)),
-        _ => (number, line),
-    });
+    let last_column =
+        |(_, row)| scenario_fields(row).last().filter(|_| words(row).count() >= 9).map(|cost| cost.replace(',', "."));
+    let costs = numbered_lines(&text).map(|row| last_column(row).unwrap_or_default() + "\n");
+    let column = (has_extension(path, "scen") || is_scenario(&text)).then(|| costs.collect::<String>());
+    let rows = filled_lines(column.as_ref().unwrap_or(&text));
     let rows = rows.skip_while(|&(_, line)| is_title(line));
     let costs = (1..).zip(rows).map(|(row, (number, line))| {
         let numbers: Option<Vec<f64>> = words(line).map(|word| word.parse().ok()).collect();
@@ -67,6 +67,21 @@ pub fn read_optimal_costs(path: &Path, count: usize) -> Result<Vec<f64>> {
         )));
     }
     Ok(costs)
+}
+
+/// Whether `text` begins as a Moving AI scenario does.
+pub(super) fn is_scenario(text: &str) -> bool {
+    filled_lines(text)
+        .next()
+        .and_then(|(_, line)| words(line).next())
+        .is_some_and(|word| word.eq_ignore_ascii_case("version"))
+}
+
+/// The fields of a scenario's row. Between tabs or semicolons, a cost may have a decimal comma.
+pub(super) fn scenario_fields(row: &str) -> Vec<&str> {
+    let fields: Vec<&str> =
+        row.split(['\t', ';']).map(|field| field.trim().trim_matches('"')).filter(|field| !field.is_empty()).collect();
+    if fields.len() == 9 { fields } else { words(row).collect() }
 }
 
 /// Whether the name of the file ends in `extension`, in any case.

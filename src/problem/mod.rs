@@ -128,6 +128,12 @@ pub trait Problem: Send + Sync + Sized + 'static {
         values.fill(0.0);
     }
 
+    /// Up to `most` ways of seeing a state as another that is just as far from the problem's own goal,
+    /// such as its mirror image. Each lists, for every fact, the fact that it becomes.
+    fn symmetries(&self, _most: usize) -> Vec<Vec<u32>> {
+        Vec::new()
+    }
+
     /// Reads a state, or says what is wrong with the text.
     fn parse_state(&self, text: &str) -> Result<Self::State, String>;
 

@@ -52,7 +52,8 @@ impl<'p, P: Problem> Searcher<'p, P> {
             let properties =
                 Properties::inspect(problem, &problem.random_instance(&mut Streams::new(0, "").stream("inspect", 0)));
             is_symmetric |= properties.is_symmetric;
-            traverser.assume(&properties, !settings.both_ends && settings.macros == 0);
+            // A graph that ran dry at once, as at a dead end, says nothing of the rest.
+            traverser.assume(&properties, properties.developed >= 100 && !settings.both_ends && settings.macros == 0);
         }
         require(
             is_symmetric || !settings.both_ends,

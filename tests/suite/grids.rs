@@ -72,6 +72,9 @@ fn scenarios_and_plain_rows_give_the_same_instances() {
         (mean(&desk.json("solve a.map a.scen --path-weight 1 --optimal a.scen"), "path_efficiency") - 1.0).abs() < 1e-5
     );
     assert_eq!(desk.json("solve a.map --state '0 0 4 0'")[0]["outcome"], "unreachable");
+    desk.write("c.txt", "version 1\n0\ta#1.map\t5\t3\t0\t0\t3\t0\t6,41421");
+    assert_eq!(desk.json("solve a.map c.txt --optimal c.txt")[0]["optimal"], 6.41421);
+    desk.refuses("solve a.map a.scen --goal '1 0'", &["line 2", "a goal of its own"]);
     desk.refuses("solve a.map --state '0 0'", &["--goal"]);
     desk.write("b.scen", "version 1\n0 b.map 9 9 0 0 1 0 1")
         .refuses("solve a.map b.scen", &["b.scen, line 2", "9 by 9"]);

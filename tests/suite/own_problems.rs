@@ -88,6 +88,11 @@ fn a_dead_end_does_not_poison_the_labels() {
             "{moves:?}"
         );
     }
+    let small = "2 3 3\n- 0 => Z -\nGOAL 0 2";
+    assert_eq!(
+        desk.write("s.psvn", small).json("solve s.psvn --state '0 0' --inspect --resign 99")[0]["outcome"],
+        "unreachable"
+    );
     assert_eq!(desk.json("solve p.psvn --state '0 2' -e e.toml")[0]["outcome"], "unreachable");
     assert_eq!(desk.json("solve p.psvn --state '0 2' -e e.toml --resign 50")[0]["outcome"], "resigned");
 }

@@ -77,6 +77,39 @@ proptest! {
     }
 }
 
+/// Checks that each symmetry takes every state to one that is as far from the goal, and counts them.
+pub fn count_symmetries<P: Problem>(problem: &P) -> usize {
+    let facts = |state: &P::State, image: &dyn Fn(u32) -> u32| {
+        let mut facts = std::collections::BTreeSet::new();
+        problem.facts(state, problem.goal(), |fact| facts.extend([image(fact)]));
+        facts
+    };
+    let states = heurlab::search::enumerate(problem, &problem.instance_near_goal(0, &mut stream(1))).unwrap();
+    let distances: std::collections::HashMap<_, _> =
+        states.iter().map(|(state, distance)| (facts(state, &|fact| fact), distance)).collect();
+    let symmetries = problem.symmetries(95);
+    for (symmetry, (state, distance)) in
+        symmetries.iter().flat_map(|symmetry| states.iter().step_by(7).map(move |state| (symmetry, state)))
+    {
+        assert_eq!(distances[&facts(state, &|fact| symmetry[fact as usize])], distance);
+    }
+    symmetries.len()
+}
+
+#[test]
+fn symmetries_are_found_from_the_moves_and_keep_every_distance() {
+    assert_eq!(Small::new(Definition::cube(), None).unwrap().symmetries(95).len(), 95);
+    let two_rings = "Set A 7 1\nSolved\nEnd\nMove L\nA\n2 3 4 1 5 6 7\nEnd\nMove R\nA\n1 2 3 5 6 7 4\nEnd";
+    assert!(count_symmetries(&tws(two_rings)) >= 7);
+    count_symmetries(&tws(SAMPLE));
+    count_symmetries(&Small::new(Definition::pancakes(6).unwrap(), None).unwrap());
+    let tiles = |rows, goal| count_symmetries(&heurlab::problem::tiles::Tiles16::new(rows, 3, goal).unwrap());
+    assert_eq!(
+        [tiles(3, "blank-last"), tiles(3, "spiral"), tiles(2, "blank-last"), tiles(2, "1 0 2 3 4 5")],
+        [1, 7, 0, 1]
+    );
+}
+
 #[test]
 fn pancakes_have_their_published_counts_and_the_gap_bound() {
     let stack = Small::new(Definition::pancakes(7).unwrap(), None).unwrap();
@@ -103,6 +136,7 @@ fn twists_aliases_and_repeated_pieces_mean_what_they_do_in_twsearch() {
     assert_eq!(after("T"), "A 1 2 3 0 0 0 B 1 5 2 1 1 ? 1 0");
     assert_eq!(after("T2"), "A 1 2 3 0 0 0 B 5 2 1 1 ? 1 0 1");
     assert_eq!([after("W"), after("M10 T6'"), after("x x M T T")], [(); 3].map(|()| after("M T2")));
+    assert!(puzzle.profile().warnings[0].starts_with("line 19: `x`"));
     let mut names = Vec::new();
     puzzle.successors(&puzzle.parse_state("").unwrap(), puzzle.goal(), |name, _, _| names.push(puzzle.show_move(name)));
     assert_eq!(names, ["M", "M'", "T", "T'", "MT", "MT'"]);
@@ -117,13 +151,24 @@ fn scrambles_and_states_read_alike_in_rows_and_in_blocks() {
     for text in [
         "My scrambles\r\n1. M\r\n\r\n2. T, M’\r\n",
         "Scramble\nM\nT M'",
+        "(M) // one\n(T M')",
+        "Two scrambles\nScrambleAlg a\nM\nEnd\nScrambleAlg b\nT M'\nEnd",
         "A 2 3 1 0 0 1\nT M8",
         "Scramble one\nA\n2 3 1\n0 0 1\nEnd\nScrambleAlg two\nT\nM'\nEnd",
         "ScrambleState one\nA\n1 2 0\n0 0 1\nEnd\nScrambleAlg two\nT M' \nEnd",
     ] {
         assert_eq!(starts(text), expected, "{text}");
     }
-    for (text, line) in [("M\nM Q", 2), ("M\nA 1 1 2", 2), ("ScrambleAlg a\nM", 1), ("Scramble a\nA\n1 2\nEnd", 3)] {
+    for (text, line) in [
+        ("M\nM Q", 2),
+        ("Mw T\nM", 1),
+        ("MTM'\nM", 1),
+        ("M\n[M, T]", 2),
+        ("(M T)2", 1),
+        ("M\nA 1 1 2", 2),
+        ("ScrambleAlg a\nM", 1),
+        ("Scramble a\nA\n1 2\nEnd", 3),
+    ] {
         assert_eq!(puzzle.parse_instances(text).err().unwrap().line, line, "{text}");
     }
     let unturned = puzzle.parse_instance("x").unwrap();

@@ -195,13 +195,22 @@ fn values_may_look_like_anything_and_a_large_domain_is_kept_whole() {
 #[test]
 fn a_likely_typo_is_a_warning_with_its_line() {
     let desk = Desk::new();
-    let text = "DOMAIN colour 3 RED GREEN P1\n3\ncolour 4 4\nGREN X Y => RED Y X\n- 4 - => - 1 -\nP2 A B => P2 B A\nC RED - => C 0 -\n- X1 X2 => - X2 X1\nGOAL RED 0 1";
+    let text = "DOMAIN colour 3 RED GREEN P1\n3\ncolour 4 4\nGREN X Y => RED Y X\n- 4 - => - 1 -\nP2 A B => P2 B A\nC RED - => C 0 -\n- X1 X2 => - X2 X1\n- 0 X => - X O\nGOAL RED 0 1\nGOAL PINK 0 0";
     let reply = desk.write("Typos.psvn", text).run("solve Typos.psvn --state 'green 1 0'");
     let warnings: Vec<&str> = reply.err.lines().collect();
-    assert_eq!((reply.code, warnings.len()), (0, 4), "{}", reply.err);
-    for (warning, clue) in warnings.iter().zip(["line 4: `GREN`", "line 5: `4`", "line 6: `P2`", "line 7: `RED`"]) {
+    assert_eq!((reply.code, warnings.len()), (0, 6), "{}", reply.err);
+    for (warning, clue) in warnings.iter().zip([
+        "line 4: `GREN`",
+        "line 5: `4`",
+        "line 6: `P2`",
+        "line 7: `RED`",
+        "line 9: `O`",
+        "line 11: `PINK`",
+    ]) {
         assert!(warning.contains(&format!("Typos.psvn, {clue}")), "{warning}");
     }
+    desk.write("t.txt", "gren 1 0\ngreen 1 0").refuses("solve Typos.psvn t.txt", &["t.txt, line 1"]);
+    desk.refuses("solve Typos.psvn --random 1 --goal 'pink 0 0'", &["`PINK` is not a value"]);
     assert!(desk.write("e.toml", "problem = 'Typos.psvn'").run("run e.toml").err.contains("`GREN`"));
 }
 
@@ -219,6 +228,7 @@ fn a_faulty_file_is_refused_with_its_line() {
         ("2\n3 3\n0 1 => 1 0 COST -1", 3, "a cost"),
         ("2\n3 3\n0 1 => 1 0 COST 1 LABEL A", 3, "before its COST"),
         ("2\n3 3\n0 1 => 1 0", 3, "no GOAL"),
+        ("2\n3 3\n0 1 => 1 0 LABEL\nGOAL 0 0", 3, "no name"),
         ("DOMAIN a 2 x x", 1, "twice"),
         ("DOMAIN tile 2 x y\n1\ntiel", 3, "did you mean `TILE`"),
         ("\n99999999999\n", 2, "from 1 to 4096"),

@@ -125,6 +125,11 @@ fn levels_read_alike_in_every_spelling() {
     assert_eq!(shown(&SAMPLE.replace('\n', "  \r\n")), expected);
     assert_eq!(shown("#1\n-5#|2#pb.#|3(##)\nComment:\n#@#\nComment-End:\n:: note\n4#|#PB#|\n#b_3#|#4-#|6#"), expected);
     assert_eq!(shown(&expected.join("\n")), expected);
+    assert_eq!(
+        shown(&format!("##########\n# Banner #\n##########\n\nComment: see\n#@#\nComment_End:\n{SAMPLE}")),
+        expected
+    );
+    assert_eq!(shown(&format!("1 {}\nLevel 2: \"{}\",", expected[0], expected[1])), expected);
 }
 
 #[test]

@@ -4,6 +4,7 @@ use pulp::Simd;
 
 use super::Network;
 use super::block::{Block, LANES, positive_units};
+use crate::problem::FactChanges;
 
 /// The lane of the output's bias in [`Upper::finish`].
 pub(super) const BIAS: usize = 0;
@@ -101,6 +102,28 @@ impl Network {
                 total = total.plus_scaled(simd, quantity as f32, &row[column].unpack(simd));
             }
             *sum = total;
+        }
+    }
+
+    /// [`sum_facts`](Self::sum_facts) for each view, one after another in `before` and in `sums`.
+    #[inline(always)]
+    pub(super) fn sum_views<S: Simd>(
+        &self,
+        simd: S,
+        before: Option<&[Block]>,
+        changes: &FactChanges,
+        seen: &mut Vec<u32>,
+        sums: &mut [Block],
+    ) {
+        let FactChanges { lost, gained, .. } = changes;
+        for (view, sums) in sums.chunks_exact_mut(self.columns).enumerate() {
+            let (mut lost, mut gained) = (&lost[..], &gained[..]);
+            if view > 0 {
+                seen.clear();
+                seen.extend(lost.iter().chain(gained).map(|&fact| self.symmetries[view - 1][fact as usize]));
+                (lost, gained) = seen.split_at(lost.len());
+            }
+            self.sum_facts(simd, before.map(|before| &before[view * self.columns..]), lost, gained, sums);
         }
     }
 

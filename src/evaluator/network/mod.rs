@@ -11,11 +11,14 @@ mod valuer;
 use rand::Rng;
 use serde::{Deserialize, Serialize};
 
+use super::Purpose;
 use crate::Result;
 use crate::error::require;
-use crate::problem::{Problem, Profile, Survey};
+use crate::problem::{Problem, Survey};
 use crate::random::Stream;
 use block::{Block, LANES, Packed};
+use std::sync::Arc;
+
 use bytemuck::Zeroable;
 use layers::{Upper, UpperMut};
 use pulp::Scalar;
@@ -23,6 +26,7 @@ pub use train::Trainer;
 
 /// The widest first layer.
 const WIDEST: usize = 4096;
+const MOST_VIEWS: usize = 96;
 /// The most weights in the first layer, which keeps the evaluator file within what is read.
 const MOST_WEIGHTS: usize = 32 << 20;
 
@@ -32,11 +36,13 @@ const MOST_WEIGHTS: usize = 32 << 20;
 pub struct NetworkShape {
     /// The units in the first layer, a multiple of 64.
     pub width: usize,
+    /// The value is the mean over this many symmetric views of a state, or as many as the problem has.
+    pub views: usize,
 }
 
 impl Default for NetworkShape {
     fn default() -> Self {
-        Self { width: 256 }
+        Self { width: 256, views: 1 }
     }
 }
 
@@ -50,13 +56,16 @@ pub struct Network {
     first: Vec<Packed>,
     /// See [`Upper`].
     upper: Vec<Block>,
+    /// For each view but the first: what each fact becomes.
+    symmetries: Arc<[Vec<u32>]>,
 }
 
 impl Network {
-    fn zeroed(shape: NetworkShape, profile: &Profile) -> Result<Self> {
-        let width = shape.width;
+    fn zeroed(shape: NetworkShape, purpose: &Purpose) -> Result<Self> {
+        let (width, profile) = (shape.width, purpose.profile);
         let fits = (1..=WIDEST).contains(&width) && width.is_multiple_of(2 * LANES);
         require(fits, "width", &format!("must be a multiple of {}, up to {WIDEST}", 2 * LANES))?;
+        require((1..=MOST_VIEWS).contains(&shape.views), "views", &format!("must be from 1 to {MOST_VIEWS}"))?;
         let inputs = profile.facts.saturating_add(profile.quantities);
         require(inputs > 0, "", &format!("{} has no facts for a network to read", profile.name))?;
         let limit = format!("with {} facts, the first layer would pass {MOST_WEIGHTS} weights", profile.facts);
@@ -67,12 +76,13 @@ impl Network {
             quantities: profile.quantities,
             first: vec![Packed::zeroed(); (inputs + 1) * columns],
             upper: vec![Block::ZERO; Upper::blocks(columns)],
+            symmetries: (purpose.symmetries)(shape.views - 1).into(),
         })
     }
 
     /// A network that knows nothing yet.
-    pub fn random(shape: NetworkShape, profile: &Profile, stream: &mut Stream) -> Result<Self> {
-        let mut network = Self::zeroed(shape, profile)?;
+    pub fn random(shape: NetworkShape, purpose: &Purpose, stream: &mut Stream) -> Result<Self> {
+        let mut network = Self::zeroed(shape, purpose)?;
         let mut scatter = |reach: f32| Block(std::array::from_fn(|_| stream.random_range(-reach..reach)));
         network.first.fill_with(|| Packed::of(Scalar, &scatter(0.1)));
         let upper = UpperMut::of(&mut network.upper);
@@ -80,21 +90,20 @@ impl Network {
         upper.second.iter_mut().for_each(|weights| weights.0[layers::SKIP] /= 5.0);
         *upper.output = scatter(0.2);
         upper.output.0[layers::SKIP] = 1.0;
-        upper.finish.0[layers::UNIT] = 4.0;
+        let Survey { step_cost, depth, .. } = *purpose.survey();
+        upper.finish.0[layers::UNIT] = (step_cost * (depth as f64 / 16.0).max(1.0)) as f32;
         Ok(network)
     }
 
-    /// The same new network, with its output scaled to the distances that `survey` shows.
+    /// The same weights with one view, which is quickest.
     #[must_use]
-    pub fn suited_to(mut self, survey: &Survey) -> Self {
-        let unit = survey.step_cost * (survey.depth as f64 / 16.0).max(1.0);
-        UpperMut::of(&mut self.upper).finish.0[layers::UNIT] = unit as f32;
-        self
+    pub fn with_one_view(&self) -> Self {
+        Self { symmetries: Arc::new([]), ..self.clone() }
     }
 
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
-    pub(super) fn from_bytes(shape: NetworkShape, profile: &Profile, bytes: &[u8]) -> Result<Self> {
-        let mut network = Self::zeroed(shape, profile).map_err(|error| error.within("network"))?;
+    pub(super) fn from_bytes(shape: NetworkShape, purpose: &Purpose, bytes: &[u8]) -> Result<Self> {
+        let mut network = Self::zeroed(shape, purpose).map_err(|error| error.within("network"))?;
         let (wanted, found) = (size_of_val(&network.first[..]) + size_of_val(&network.upper[..]), bytes.len());
         require(found == wanted, "weights", &format!("this network's take {wanted} bytes, but there are {found}"))?;
         let (first, upper) = bytes.split_at(size_of_val(&network.first[..]));
@@ -130,9 +139,14 @@ impl Network {
             .collect()
     }
 
+    /// How many facts and quantities it reads.
+    pub fn inputs(&self) -> usize {
+        self.first.len() / self.columns - 1
+    }
+
     /// The size.
     pub fn shape(&self) -> NetworkShape {
-        NetworkShape { width: self.columns * LANES }
+        NetworkShape { width: self.columns * LANES, views: self.symmetries.len() + 1 }
     }
 
     pub(super) fn valuer<P: Problem>(&self) -> valuer::NetworkValuer<'_, P> {

@@ -39,7 +39,7 @@ fn plain_pass(weights: &[f64], width: usize, facts: &[u32]) -> (f64, f64) {
 fn setting(width: usize) -> (Tiles16, Network, Vec<f64>, Stream) {
     let puzzle = Tiles16::new(3, 3, "spiral").unwrap();
     let mut stream = Streams::new(width as u64, "network").stream("test", 0);
-    let network = Network::random(NetworkShape { width }, puzzle.profile(), &mut stream).unwrap();
+    let network = Network::random(NetworkShape { width, views: 1 }, &Purpose::of(&puzzle), &mut stream).unwrap();
     let weights = network.weights().into_iter().map(f64::from).collect();
     (puzzle, network, weights, stream)
 }

@@ -21,6 +21,8 @@ pub(in crate::evaluator) struct NetworkValuer<'n, P: Problem> {
     recent_sums: Vec<Block>,
     updates: u32,
     changes: FactChanges,
+    /// The changes as another view sees them.
+    seen: Vec<u32>,
     quantities: Vec<f64>,
     spare_sums: Vec<Block>,
     room: Vec<u16>,
@@ -33,13 +35,14 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
             network,
             arch,
             parent: None,
-            parent_sums: vec![Block::ZERO; network.columns],
+            parent_sums: vec![Block::ZERO; network.columns * network.shape().views],
             recent: Vec::new(),
             recent_sums: Vec::new(),
             updates: 0,
             changes: FactChanges::default(),
+            seen: Vec::new(),
             quantities: vec![0.0; network.quantities],
-            spare_sums: vec![Block::ZERO; network.columns],
+            spare_sums: vec![Block::ZERO; network.columns * network.shape().views],
             room: network.room(),
             lone_value: Vec::new(),
         }
@@ -48,11 +51,11 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
     /// Makes `parent_sums` those of `state`, from the nearest sums that are at hand.
     #[inline(always)]
     fn move_to<S: Simd>(&mut self, simd: S, problem: &P, state: &P::State, goal: &P::Goal) {
-        let Self { network, parent, parent_sums, recent, recent_sums, spare_sums, updates, changes, .. } = self;
+        let Self { network, parent, parent_sums, recent, recent_sums, spare_sums, updates, changes, seen, .. } = self;
         *updates += 1;
         if let Some((last, facts)) = parent.as_mut().filter(|_| *updates < MOST_UPDATES) {
             if let Some(place) = recent.iter().position(|child| child == state) {
-                parent_sums.copy_from_slice(&recent_sums[place * network.columns..][..network.columns]);
+                parent_sums.copy_from_slice(&recent_sums[place * spare_sums.len()..][..spare_sums.len()]);
                 return last.clone_from(state);
             }
             // If one move changes few of the facts, the last parent is probably near too.
@@ -60,7 +63,7 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
                 changes.clear();
                 problem.fact_changes(last, state, goal, changes);
                 if changes.lost.len() + changes.gained.len() < *facts {
-                    network.sum_facts(simd, Some(parent_sums), &changes.lost, &changes.gained, spare_sums);
+                    network.sum_views(simd, Some(parent_sums), changes, seen, spare_sums);
                     std::mem::swap(parent_sums, spare_sums);
                     return last.clone_from(state);
                 }
@@ -68,7 +71,7 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
         }
         changes.clear();
         problem.facts(state, goal, |fact| changes.gained.push(fact));
-        network.sum_facts(simd, None, &[], &changes.gained, parent_sums);
+        network.sum_views(simd, None, changes, seen, parent_sums);
         (*parent, *updates) = (Some((state.clone(), changes.gained.len())), 0);
     }
 }
@@ -121,21 +124,31 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { valuer, problem, parent, children, goal, values } = self;
         valuer.move_to(simd, problem, parent, goal);
-        let NetworkValuer { network, parent_sums, recent, recent_sums, changes, quantities, spare_sums, room, .. } =
-            valuer;
-        let columns = network.columns;
+        let NetworkValuer {
+            network,
+            parent_sums,
+            recent,
+            recent_sums,
+            changes,
+            quantities,
+            spare_sums,
+            seen,
+            room,
+            ..
+        } = valuer;
+        let columns = parent_sums.len();
         children.clone_into(recent);
         if recent_sums.len() < children.len() * columns {
             recent_sums.resize(children.len() * columns, Block::ZERO);
         }
-        let upper = network.upper();
+        let (upper, share) = (network.upper(), 1.0 / network.shape().views as f32);
         changes.clear();
         for (child, sums) in children.iter().zip(recent_sums.chunks_exact_mut(columns)) {
             changes.clear_for_sibling();
             if child != parent {
                 problem.fact_changes(parent, child, goal, changes);
             }
-            network.sum_facts(simd, Some(parent_sums), &changes.lost, &changes.gained, sums);
+            network.sum_views(simd, Some(parent_sums), changes, seen, sums);
             let mut sums = &*sums;
             if !quantities.is_empty() {
                 problem.quantities(child, goal, quantities);
@@ -143,7 +156,11 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
                 network.add_quantities(simd, quantities, spare_sums);
                 sums = spare_sums;
             }
-            values.push(upper.forward(simd, sums, room).value.into());
+            let mut total = 0.0;
+            for view in sums.chunks_exact(network.columns) {
+                total += upper.forward(simd, view, room).value;
+            }
+            values.push((total * share).into());
         }
     }
 }

@@ -25,12 +25,17 @@ impl NetworkFit {
 
 impl Learner for NetworkFit {
     fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment> {
+        let network = self.trainer.network();
         let rate = (self.rate * (1.0 - meter.progress())) as f32;
-        let harvest = self.reaper.reap(&self.current, 0.15, meter)?;
+        // More views would give slightly better labels, and far fewer of them.
+        let searcher = if network.shape().views > 1 { network.with_one_view().into() } else { self.current.clone() };
+        let harvest = self.reaper.reap(&searcher, 0.15, meter)?;
         let mut rows: Vec<u32> = (0..harvest.labels.len() as u32).collect();
         rows.shuffle(stream);
         // Early on, many small batches learn faster. Later, large ones are quicker and less noisy.
-        let batch = (meter.spent().isqrt() as usize / 6).max(128).min(self.batch);
+        // A step costs as much as the network has inputs, so with many the batches grow sooner.
+        let batch =
+            ((meter.spent() as usize * self.trainer.network().inputs().max(256)).isqrt() / 96).max(128).min(self.batch);
         // Equal batches, since a small one left over would take as large a step on less evidence.
         let size = rows.len().div_ceil(rows.len().div_ceil(batch).max(1)).max(1);
         let errors = rows

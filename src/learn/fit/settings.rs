@@ -203,7 +203,7 @@ impl Default for Lookahead {
             walks: 1.0,
             probes: 0.02,
             pool: 32_768,
-            batch: 1024,
+            batch: 8192,
             rate: 0.003,
             loss: Loss::Correlation,
             penalty: None,

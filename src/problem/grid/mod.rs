@@ -12,7 +12,10 @@ use landmarks::{LANDMARKS, Landmarks};
 pub use map::Cell;
 use map::{MOVES, Map};
 
-use super::instances::{filled_lines, is_title_of_numbers, number, parse_rows, words};
+use super::instances::{
+    filled_lines, is_filled, is_scenario, is_title_of_numbers, number, numbered_lines, parse_rows, scenario_fields,
+    words,
+};
 use super::{Feature, Instance, LineError, Problem, Profile, UntunedFormula};
 use crate::error::excerpt;
 use crate::random::Stream;
@@ -80,12 +83,16 @@ impl Grid {
     }
 
     fn between(&self, [x, y, goal_x, goal_y]: [usize; 4]) -> Result<Instance<Self>, String> {
-        Ok(Instance { start: self.map.cell(x, y)?, goal: Arc::new(self.map.cell(goal_x, goal_y)?) })
+        let (start, goal) = (self.map.cell(x, y)?, self.map.cell(goal_x, goal_y)?);
+        if self.has_goal && goal != *self.goal {
+            return Err("this instance has a goal of its own, so leave out `--goal`".into());
+        }
+        Ok(Instance { start, goal: Arc::new(goal) })
     }
 
     /// Reads the bucket, the map's name, width and height, the start, the goal and the optimal cost.
     fn parse_scenario_row(&self, row: &str) -> Result<Instance<Self>, String> {
-        let words: Vec<&str> = words(row).collect();
+        let words = scenario_fields(row);
         let [_, _, .., width, height, x, y, goal_x, goal_y, cost] = words[..] else {
             return Err(format!("a scenario's row has 9 fields, but this has {}", words.len()));
         };
@@ -97,7 +104,7 @@ impl Grid {
                 size[0], size[1], self.profile.name, own[0], own[1]
             ));
         }
-        cost.parse::<f64>().map_err(|_| format!("`{}` is not a cost", excerpt(cost)))?;
+        cost.replace(',', ".").parse::<f64>().map_err(|_| format!("`{}` is not a cost", excerpt(cost)))?;
         self.between([x?, y?, goal_x?, goal_y?])
     }
 }
@@ -194,9 +201,16 @@ impl Problem for Grid {
     }
 
     fn parse_instances(&self, text: &str) -> Result<Vec<Instance<Self>>, LineError> {
-        let is_scenario = filled_lines(text).any(|(_, row)| words(row).count() >= 9 && !is_title_of_numbers(row));
-        let parse = |row: &str| if is_scenario { self.parse_scenario_row(row) } else { self.parse_instance(row) };
-        parse_rows(filled_lines(text), is_title_of_numbers, parse)
+        // A map's name may have `#` in it.
+        let rows = || numbered_lines(text).filter(|(_, row)| is_filled(row) && !row.trim_start().starts_with('#'));
+        if is_scenario(text) || rows().any(|(_, row)| row.contains(".map") && words(row).count() >= 9) {
+            return parse_rows(
+                rows(),
+                |row| !row.contains(".map") && is_title_of_numbers(row),
+                |row| self.parse_scenario_row(row),
+            );
+        }
+        parse_rows(filled_lines(text), is_title_of_numbers, |row| self.parse_instance(row))
     }
 
     fn show_state(&self, cell: &Cell) -> String {

@@ -13,13 +13,18 @@ const SYMBOLS: &str = "#@+$*. -_pPbB";
 
 /// Reads every level. A level is a run of board lines, and all else is a title or a comment.
 pub(super) fn parse_levels(text: &str) -> Result<Vec<Position>, LineError> {
-    let (mut levels, mut rows, mut is_comment) = (Vec::new(), Vec::new(), false);
-    let has_comment_ends = text.lines().any(|line| line.trim().eq_ignore_ascii_case("comment-end:"));
-    for (line, text) in numbered_lines(text).chain([(0, "")]) {
-        let text = text.split(';').next().unwrap_or_default().trim_end();
-        let is = |heading: &str| text.trim_start().eq_ignore_ascii_case(heading);
-        is_comment = (is_comment || is("comment:") && has_comment_ends) && !is("comment-end:");
-        let is_board = !is_comment && is_board_line(text, !rows.is_empty());
+    let lines: Vec<_> = numbered_lines(text).chain([(0, "")]).collect();
+    let (mut levels, mut rows, mut comment_end) = (Vec::new(), Vec::<(usize, Vec<u8>)>::new(), 0);
+    let last_line = lines.iter().rfind(|(_, text)| !text.trim().is_empty()).map_or(0, |&(line, _)| line);
+    for (place, &(line, text)) in lines.iter().enumerate() {
+        if has_heading(text, "comment:") {
+            let next = lines[place + 1..].iter().find(|(_, text)| {
+                ["comment:", "comment-end:", "comment_end:"].iter().any(|heading| has_heading(text, heading))
+            });
+            comment_end = next.filter(|(_, text)| !has_heading(text, "comment:")).map_or(0, |&(line, _)| line);
+        }
+        let text = without_label(text).split(';').next().unwrap_or_default().trim_end();
+        let is_board = line > comment_end && is_board_line(text, !rows.is_empty());
         let parts: Vec<&str> = text.trim_end_matches('|').split('|').filter(|_| is_board).collect();
         // A line with three rows or more is a whole level, unless it goes on from the line above.
         let is_whole = rows.is_empty() && parts.len() >= 3 && !text.ends_with('|');
@@ -30,10 +35,34 @@ pub(super) fn parse_levels(text: &str) -> Result<Vec<Position>, LineError> {
             }
         }
         if (is_whole || !is_board) && !rows.is_empty() {
-            levels.push(build(&std::mem::take(&mut rows))?);
+            let rows = std::mem::take(&mut rows);
+            // Walls alone are a banner, unless the file ends with them and so may be cut off.
+            if rows.iter().any(|(line, row)| *line == last_line || row.iter().any(|cell| !b"# -_".contains(cell))) {
+                levels.push(build(&rows)?);
+            }
         }
     }
     Ok(levels)
+}
+
+fn has_heading(line: &str, heading: &str) -> bool {
+    line.trim_start().get(..heading.len()).is_some_and(|start| start.eq_ignore_ascii_case(heading))
+}
+
+/// A level on one line may be quoted, or have a number or a name before it.
+fn without_label(line: &str) -> &str {
+    let Some((before, _)) = line.split_once('#').filter(|_| line.matches("#|").count() >= 2 && !line.starts_with(';'))
+    else {
+        return line;
+    };
+    let is_numbered = before.starts_with(|c: char| c.is_ascii_digit()) && before.contains(' ');
+    let label_end = before.rfind(|c| ":,\"\t".contains(c)).or(before.find(' ').filter(|_| is_numbered));
+    let level = &line[label_end.map_or(0, |end| end + 1)..];
+    level
+        .strip_prefix(' ')
+        .filter(|_| label_end.is_some() && !is_numbered)
+        .unwrap_or(level)
+        .trim_end_matches(['"', ',', ' '])
 }
 
 /// A line with walls at both ends is a row even if something else is amiss, so that the fault is told.
@@ -44,7 +73,7 @@ fn is_board_line(line: &str, follows_row: bool) -> bool {
     let is_plain = line.chars().all(|c| SYMBOLS.contains(c) || c.is_ascii_digit() || "|()".contains(c))
         && !line.ends_with(|c: char| c.is_ascii_digit());
     let is_prose = core.as_bytes().windows(3).any(|run| run.iter().all(u8::is_ascii_alphabetic));
-    let is_walled = core.starts_with('#') && core.ends_with('#') && (follows_row || !is_prose);
+    let is_walled = core.starts_with('#') && core.ends_with('#') && !is_prose;
     is_walled || is_plain && core.starts_with(['#', '*', 'B']) && (core.contains('#') || follows_row)
 }
 

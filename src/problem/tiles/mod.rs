@@ -208,6 +208,25 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
         });
     }
 
+    /// Each mirror image and turn of the board that keeps the blank's home, with the tiles renamed to suit.
+    fn symmetries(&self, most: usize) -> Vec<Vec<u32>> {
+        let (Frame { rows, columns, .. }, pattern, home) = (&self.frame, &self.goal.pattern, &self.goal.home);
+        let images = (1..if rows == columns { 8 } else { 4 }).map(|kind| {
+            move |cell: usize| {
+                let (row, column) =
+                    if kind & 4 > 0 { (cell % columns, cell / columns) } else { (cell / columns, cell % columns) };
+                (if kind & 2 > 0 { rows - 1 - row } else { row }) * columns
+                    + if kind & 1 > 0 { columns - 1 - column } else { column }
+            }
+        });
+        let kept = images.filter(|image| !pattern.contains(&ANY) && pattern[image(home[0].into())] == 0);
+        let renumber = |image: &dyn Fn(usize) -> usize| {
+            let facts = (0..pattern.len()).flat_map(|cell| (0..pattern.len()).map(move |tile| (cell, tile)));
+            facts.map(|(cell, tile)| self.fact(image(cell), pattern[image(home[tile].into())].into())).collect()
+        };
+        kept.take(most).map(|image| renumber(&image)).collect()
+    }
+
     fn parse_state(&self, text: &str) -> Result<Self::State, String> {
         text::parse_tiles(&self.frame, words(text)).map(Board::pack)
     }

@@ -78,7 +78,7 @@ impl<const N: usize> Cells for Bytes<N> {
         let mut differing = 0;
         for (place, (ours, theirs)) in self.words().zip(other.words()).enumerate() {
             // The high bit of each byte that differs, and then those eight bits side by side.
-            let highs = (((ours ^ theirs) & LOW) + LOW | (ours ^ theirs)) & !LOW;
+            let highs = ((((ours ^ theirs) & LOW) + LOW) | (ours ^ theirs)) & !LOW;
             differing |= (highs.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * place);
         }
         while differing != 0 {

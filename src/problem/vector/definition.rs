@@ -100,19 +100,21 @@ impl Definition {
         self.sizes.len() <= C::POSITIONS && self.sizes.iter().all(|&size| usize::from(size) <= C::VALUES)
     }
 
-    /// A digest of the domains and of what the rules do. Names, comments and layout make no difference.
+    /// A digest of the domains and of what the rules do. Names, comments, order and layout make no difference.
     pub(super) fn fingerprint(&self) -> String {
         let add = |digest: Digest, numbers: &[u16]| numbers.iter().fold(digest, |digest, &n| digest.number(n.into()));
-        let digest = self.forward.list.iter().fold(add(Digest::default(), &self.sizes), |digest, rule| {
+        let of_rule = |rule: &Rule| {
             let tests = rule.test.constants.iter().chain(&[(u16::MAX, 0)]).chain(&rule.test.equal);
-            let digest = tests.fold(digest.number(rule.cost.to_bits()), |digest, &(a, b)| add(digest, &[a, b]));
+            let digest =
+                tests.fold(Digest::default().number(rule.cost.to_bits()), |digest, &(a, b)| add(digest, &[a, b]));
             let digest = rule.choices.iter().fold(digest, |digest, choice| add(digest.text("any"), &choice.positions));
             rule.writes.iter().fold(digest, |digest, write| {
                 let last = usize::from(self.sizes[usize::from(write.from)]) - 1;
                 add(digest, &[write.to, write.from, write.result(&self.tables, 0), write.result(&self.tables, last)])
             })
-        });
-        digest.to_string()
+        };
+        let rules = self.forward.list.iter().fold(0, |sum, rule| of_rule(rule).0.wrapping_add(sum));
+        add(Digest(rules), &self.sizes).to_string()
     }
 
     /// Whether every rule only moves values about, so that each domain keeps the ones that it has.

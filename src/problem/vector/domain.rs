@@ -66,7 +66,7 @@ impl Domain {
         if token == "-" { Term::Dash } else { self.value_of(token).map_or(Term::Variable(token), Term::Constant) }
     }
 
-    fn describe(&self) -> String {
+    pub fn describe(&self) -> String {
         match self {
             Self::Numbers { .. } => format!("{} to {}", self.name_of(0), self.name_of(usize::from(self.size()) - 1)),
             Self::Named(values) => excerpt(&values.iter().take(40).cloned().collect::<Vec<_>>().join(" ")),
@@ -107,13 +107,15 @@ impl Names {
     }
 
     /// Why the variable `name`, which its rule has `uses` times, may be a mistyped constant.
-    pub fn suspicion(&self, position: usize, name: &str, uses: usize) -> Option<String> {
+    /// It `is_written` if it is on the right.
+    pub fn suspicion(&self, position: usize, name: &str, uses: usize, is_written: bool) -> Option<String> {
         let domain = self.domain_at(position);
+        let is_unbound = is_written && uses == 1;
         fn stem(word: &str) -> Option<&str> {
             Some(word.trim_end_matches(|c: char| c.is_ascii_digit())).filter(|stem| stem.len() < word.len())
         }
         let is_near = |value: &&String| {
-            let is_misspelt = name.len().max(value.len()) >= 3
+            let is_misspelt = name.len().max(value.len()) >= if is_unbound { 2 } else { 3 }
                 && name.len().abs_diff(value.len()) <= 1
                 && name.len() < 100
                 && strsim::damerau_levenshtein(name, value) == 1;
@@ -124,7 +126,8 @@ impl Names {
             && name.contains(char::is_alphanumeric)
             && !name.contains([',', ';', '#']);
         let is_foreign = uses == 1 && self.domains.iter().any(|other| other.value_of(name).is_some());
-        if !is_word || is_foreign {
+        let looks_like_digit = is_unbound && ["O", "L", "I"].contains(&name);
+        if !is_word || is_foreign || looks_like_digit {
             return Some(format!("since the values there are {}", domain.describe()));
         }
         let Domain::Named(values) = domain else { return None };
@@ -168,8 +171,9 @@ impl Names {
     /// Reads goals as a file has them, each after `GOAL`, which a lone one may leave out.
     pub fn parse_goals(&self, text: &str) -> Result<Vec<Pattern>, String> {
         let text = format!(" {} ", text.to_uppercase());
-        let allows =
-            |position, term: Term| !matches!(term, Term::Variable(name) if self.suspicion(position, name, 2).is_some());
+        // A variable that stands alone would match anything, so it is taken for a mistyped value.
+        let is_repeated = |name: &str| words(&text).filter(|word| *word == name).count() > 1;
+        let allows = |position, term: Term| !matches!(term, Term::Variable(name) if !is_repeated(name) || self.suspicion(position, name, 2, false).is_some());
         let goals = text
             .split(" GOAL ")
             .enumerate()
@@ -193,6 +197,7 @@ impl Names {
     pub fn is_title(&self, line: &str) -> bool {
         let line = line.to_uppercase();
         let is_value = |word: &&str| self.domains.iter().any(|domain| domain.value_of(word).is_some());
-        line.contains(char::is_alphabetic) && 2 * words(&line).filter(is_value).count() <= words(&line).count()
+        let (values, all) = (words(&line).filter(is_value).count(), words(&line).count());
+        line.contains(char::is_alphabetic) && 2 * values <= all && (values == 0 || all != self.positions.len())
     }
 }

@@ -20,6 +20,7 @@ mod notation;
 mod pieces;
 mod psvn;
 mod rules;
+mod symmetry;
 mod tws;
 mod walk;
 
@@ -236,6 +237,10 @@ impl<C: Cells> Problem for Puzzle<C> {
     #[inline]
     fn fact_changes(&self, from: &C, to: &C, _: &Goal<C>, changes: &mut FactChanges) {
         self.facts.changes(from, to, changes);
+    }
+
+    fn symmetries(&self, most: usize) -> Vec<Vec<u32>> {
+        self.find_symmetries(most)
     }
 
     fn parse_state(&self, text: &str) -> Result<C, String> {

@@ -134,7 +134,7 @@ impl Pieces {
     }
 
     /// A turn's name, which may be followed by a count and by `'` for the inverse.
-    fn turn_named(&self, word: &str) -> Option<Turn> {
+    pub fn turn_named(&self, word: &str) -> Option<Turn> {
         if let Some(turn) = self.turns.get(word) {
             return Some(turn.clone());
         }
@@ -186,6 +186,9 @@ impl Pieces {
 
     /// Reads a scramble, or else sets' names, each followed by its pieces and perhaps their orientations.
     pub fn parse_state(&self, text: &str) -> Result<Vec<u16>, String> {
+        if text.contains('[') && !text.contains('"') && text.matches([',', ':']).count() == text.matches('[').count() {
+            return Err("this may be a list or a commutator; write its moves out, with no brackets".into());
+        }
         let words: Vec<&str> = words(text).collect();
         let is_number = |word: &&str| number(word).is_some() || *word == "?";
         let is_explicit = words.iter().any(|word| is_number(word) && !self.turns.contains_key(*word));
@@ -225,14 +228,14 @@ impl Pieces {
         words.join(" ")
     }
 
-    /// Whether a line above the first scramble is a title: most of its words are no turns.
+    /// Whether a line above the first scramble is a title: few of its words are turns, and some cannot be mistyped ones.
     pub fn is_title(&self, line: &str) -> bool {
-        let is_prose = |word: &&str| {
-            word.matches(char::is_alphabetic).count() > 1
-                && self.turn_named(word).is_none()
-                && self.set_named(word).is_none()
+        let is_foreign = |c: char| {
+            c.is_alphabetic() && !self.turns.keys().any(|name| name.to_lowercase().contains(c.to_ascii_lowercase()))
         };
-        2 * words(line).filter(is_prose).count() >= words(line).count()
+        let is_prose = |word: &str| word.matches(is_foreign).count() > 1 && self.set_named(word).is_none();
+        words(line).any(is_prose)
+            && 2 * words(line).filter(|word| self.turn_named(word).is_some()).count() < words(line).count()
     }
 
     /// Whether some set's orientations add up to a total that no turn can make the goal's.
@@ -249,5 +252,7 @@ impl Pieces {
 
 /// The words of a scramble. A turn's name may hold `'`.
 pub(super) fn words(text: &str) -> impl Iterator<Item = &str> {
-    text.split(|c: char| c.is_whitespace() || ",;\"[]".contains(c)).filter(|word| !word.is_empty())
+    let words = text.split("//").next().unwrap_or_default().split(|c: char| c.is_whitespace() || ",;\"[]".contains(c));
+    // A bracket with a count or an inverse after it stays, and is refused.
+    words.map(|word| word.trim_start_matches('(').trim_end_matches(')')).filter(|word| !word.is_empty())
 }

@@ -42,7 +42,7 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Definition, LineError> {
         }
         count += 1;
         let [left, right] = reader.sides(&names)?;
-        let name = if reader.take("LABEL") { reader.next("a label")?.into() } else { format!("rule_{count}") };
+        let name = if reader.take("LABEL") { reader.label()?.into() } else { format!("rule_{count}") };
         let cost = if reader.take("COST") { reader.number("a cost", 0, u32::MAX as usize)? as f64 } else { 1.0 };
         let [ahead, back] = both_ways(&names, &left, &right).map(|rule| Rule { name: name.clone(), cost, ..rule });
         if ahead.outcomes() > MOST_OUTCOMES {
@@ -157,6 +157,13 @@ impl<'t, I: Iterator<Item = (usize, &'t str)>> Reader<I> {
         })
     }
 
+    fn label(&mut self) -> Result<&'t str, LineError> {
+        let missing = self.fault("LABEL has no name after it");
+        // On the same line, `GOAL` may well be a rule's name.
+        let label = self.next("a label")?;
+        if label == "COST" || label == "GOAL" && self.line > missing.line { Err(missing) } else { Ok(label) }
+    }
+
     fn header(&mut self) -> Result<Names, LineError> {
         let mut domains = IndexMap::new();
         while self.take("DOMAIN") {
@@ -235,10 +242,17 @@ impl<'t, I: Iterator<Item = (usize, &'t str)>> Reader<I> {
     fn warn_of_typos(&mut self, names: &Names, tokens: &[Token]) {
         let mut uses = HashMap::new();
         tokens.iter().for_each(|token| *uses.entry(token.term).or_insert(0) += 1);
-        for (position, token) in (0..names.positions.len()).cycle().zip(tokens) {
+        let count = names.positions.len();
+        for (place, token) in tokens.iter().enumerate() {
+            let (position, is_goal) = (place % count, tokens.len() == count);
+            let matches_anything =
+                || format!("which matches anything; the values there are {}", names.domain_at(position).describe());
             if self.warnings.len() < MOST_WARNINGS
                 && let Term::Variable(name) = token.term
-                && let Some(reason) = uses.remove(&token.term).and_then(|uses| names.suspicion(position, name, uses))
+                && let Some(uses) = uses.remove(&token.term)
+                && let Some(reason) = names
+                    .suspicion(position, name, uses, place >= count)
+                    .or_else(|| (is_goal && uses == 1).then(matches_anything))
             {
                 let (line, name, position) = (token.line, excerpt(name), position + 1);
                 self.warnings

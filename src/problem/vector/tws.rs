@@ -21,12 +21,15 @@ const KEYWORDS: [&str; 8] =
 type Line<'t> = (usize, Vec<&'t str>);
 
 fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    filled_lines(text).map(|(line, text)| (line, words(text).collect()))
+    filled_lines(text)
+        .map(|(line, text)| (line, words(text).collect::<Vec<_>>()))
+        .filter(|(_, words)| !words.is_empty())
 }
 
 pub(super) fn parse(name: &str, text: &str) -> Result<Definition, LineError> {
     let (mut lines, mut last_line) = (lines(text), 1);
     let (mut pieces, mut moves, mut sequences) = (Pieces::default(), Vec::new(), Vec::new());
+    let mut warnings = Vec::new();
     while let Some((line, words)) = lines.next() {
         last_line = line;
         let (keyword, has_solved) = (words[0].to_lowercase(), !pieces.solved.is_empty());
@@ -37,6 +40,12 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Definition, LineError> {
             }
             if moves.len() == MOST_MOVES {
                 return Err(fault(format!("the limit is {MOST_MOVES} moves")));
+            }
+            if keyword != "movealias" && is_rotation(name) {
+                warnings.push(format!(
+                    "line {line}: `{}` is the name of a rotation, so it is no move in a search",
+                    excerpt(name)
+                ));
             }
             moves.push((name, keyword != "movealias" && !is_rotation(name)));
         }
@@ -71,21 +80,18 @@ pub(super) fn parse(name: &str, text: &str) -> Result<Definition, LineError> {
         }
     }
     // A sequence may use one that comes later in the file.
-    while let Some((line, words)) = sequences.first() {
-        let ready = sequences
-            .iter()
-            .enumerate()
-            .find_map(|(place, (_, words))| Some((place, pieces.sequence(&words[2..]).ok()?)));
-        let Some((place, turn)) = ready else {
-            return Err(LineError::new(*line, pieces.sequence(&words[2..]).err().unwrap_or_default()));
-        };
-        pieces.turns.insert(sequences.remove(place).1[1].into(), turn);
+    while !sequences.is_empty() {
+        let ready =
+            sequences.iter().position(|(_, words)| words[2..].iter().all(|word| pieces.turn_named(word).is_some()));
+        let (line, words) = sequences.remove(ready.unwrap_or(0));
+        let turn = pieces.sequence(&words[2..]).map_err(|cause| LineError::new(line, cause))?;
+        pieces.turns.insert(words[1].into(), turn);
     }
     let searched: Vec<&str> = moves.into_iter().filter_map(|(name, is_searched)| is_searched.then_some(name)).collect();
     if searched.is_empty() {
-        return Err(LineError::new(last_line, "the file ends before any `Move`"));
+        return Err(LineError::new(last_line, "the file ends with no `Move`, other than rotations such as x, y and z"));
     }
-    define(name, pieces, &searched).map_err(|cause| LineError::new(last_line, cause))
+    Ok(Definition { warnings, ..define(name, pieces, &searched).map_err(|cause| LineError::new(last_line, cause))? })
 }
 
 /// Turning the whole puzzle is no move toward a solution: `x`, `y`, `z`, or a grip such as `URFv`.
@@ -229,14 +235,11 @@ pub(super) fn parse_scrambles(pieces: &Pieces, text: &str) -> Option<Result<Vec<
     const BLOCKS: [&str; 4] = ["Scramble", "ScrambleAlg", "ScrambleState", "StartState"];
     let kind_of = |word: &str| BLOCKS.into_iter().find(|block| block.eq_ignore_ascii_case(word));
     let is_end = |words: &[&str]| words[0].eq_ignore_ascii_case("end");
-    // Under the plain title `Scramble` come scrambles, where a block has a set's name.
-    let mut opening = lines(text).map(|(_, words)| words);
-    let first = kind_of(opening.next()?[0])?;
-    let is_block = first != "Scramble"
-        || opening
-            .next()
-            .is_some_and(|words| is_end(&words) || words.len() == 1 && pieces.set_named(words[0]).is_some());
-    let mut lines = lines(text);
+    let is_block = lines(text).any(|(_, words)| {
+        is_end(&words) || words.len() == 2 && kind_of(words[0]).is_some_and(|kind| kind != "Scramble")
+    });
+    let mut lines =
+        lines(text).skip_while(|(_, words)| kind_of(words[0]).is_none() && pieces.is_title(&words.join(" ")));
     let mut read = || {
         let mut states = Vec::new();
         while let Some((line, words)) = lines.next() {
