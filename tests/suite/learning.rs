@@ -69,3 +69,16 @@ fn values_that_are_not_finite_are_logged_failed_trials() {
     assert_eq!(always.code, 1);
     assert!(always.err.contains("trials failed") && !desk.path("all/evaluators/hill-climb.toml").exists());
 }
+
+#[test]
+fn a_network_with_two_views_gives_the_mean_of_a_board_and_its_mirror_image() {
+    let desk = Desk::new();
+    desk.json("learn tiles:3x3 --goal blank-first --developments 20000 --set evaluator.network.views=2 --out two.toml");
+    desk.write("one.toml", desk.read("two.toml").replace("views = 2", "views = 1"));
+    let mean_value = |file, board| {
+        mean(&desk.json(&format!("moves tiles:3x3 --goal blank-first --state '{board}' -e {file}")), "value")
+    };
+    let [board, mirrored] = ["0 4 2 1 8 5 3 6 7", "0 3 1 4 8 2 6 7 5"];
+    let singles = [board, mirrored].map(|board| mean_value("one.toml", board));
+    assert!(singles[0] != singles[1] && (mean_value("two.toml", board) - (singles[0] + singles[1]) / 2.0).abs() < 1e-3);
+}

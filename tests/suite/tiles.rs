@@ -146,3 +146,23 @@ fn files_as_people_save_them_give_the_clean_result() {
         assert_eq!(boards, ["1 2 3 4 0 5", "0 1 2 4 5 3"], "{file:?}");
     }
 }
+
+#[test]
+fn a_large_boards_facts_follow_its_moves_and_its_mirror_image() {
+    let puzzle = heurlab::problem::tiles::Tiles64::new(6, 6, "blank-first").unwrap();
+    let (mirror, flip) = (&puzzle.symmetries(9)[0], |place: usize| place % 6 * 6 + place / 6);
+    let facts = |board, image: &dyn Fn(u32) -> u32| {
+        let mut facts = Vec::new();
+        puzzle.facts(&board, puzzle.goal(), |fact| facts.push(image(fact)));
+        facts.sort_unstable();
+        facts
+    };
+    for steps in [0, 3, 30, 300, 3000] {
+        let instance = puzzle.instance_near_goal(steps, &mut stream(1));
+        check_views(&puzzle, &instance);
+        let tiles = puzzle.tiles(&instance.start);
+        let flipped: Vec<usize> = (0..36).map(|cell| flip(tiles[flip(cell)].into())).collect();
+        let twin = puzzle.parse_state(&format!("{flipped:?}")).unwrap();
+        assert_eq!(facts(instance.start, &|fact| mirror[fact as usize]), facts(twin, &|fact| fact));
+    }
+}

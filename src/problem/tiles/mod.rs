@@ -1,6 +1,7 @@
 //! Sliding tiles: the Eight-puzzle, the Fifteen-puzzle, and any rectangle of up to 128 cells.
 
 mod board;
+mod facts;
 mod features;
 mod frame;
 mod goal;
@@ -80,11 +81,6 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
     pub fn tiles(&self, board: &Board<CELLS, WORDS>) -> Vec<u8> {
         (0..self.frame.cells()).map(|cell| board.tile(cell) as u8).collect()
     }
-
-    #[inline(always)]
-    fn fact(&self, cell: usize, tile: usize) -> u32 {
-        (cell * self.frame.cells() + tile) as u32
-    }
 }
 
 fn parse_goal<const CELLS: usize, const WORDS: usize>(frame: &Frame, text: &str) -> Result<Goal<CELLS, WORDS>, String> {
@@ -111,7 +107,7 @@ fn profile(frame: &Frame) -> Profile {
         longest_walk: cells * (frame.rows + frame.columns) / 2,
         is_symmetric: true,
         board_columns: Some(frame.columns),
-        ..Profile::new(name, features::list(frame), cells * cells)
+        ..Profile::new(name, features::list(frame), facts::count(cells))
     }
 }
 
@@ -196,35 +192,17 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     #[inline]
-    fn facts(&self, board: &Self::State, _: &Self::Goal, mut visit: impl FnMut(u32)) {
-        board.each_cell(self.frame.cells(), |cell, tile| visit(self.fact(cell, tile)));
+    fn facts(&self, board: &Self::State, goal: &Self::Goal, visit: impl FnMut(u32)) {
+        self.each_fact(board, goal, visit);
     }
 
     #[inline]
-    fn fact_changes(&self, from: &Self::State, to: &Self::State, _: &Self::Goal, changes: &mut FactChanges) {
-        from.each_difference(to, |cell| {
-            changes.lost.push(self.fact(cell, from.tile(cell)));
-            changes.gained.push(self.fact(cell, to.tile(cell)));
-        });
+    fn fact_changes(&self, from: &Self::State, to: &Self::State, goal: &Self::Goal, changes: &mut FactChanges) {
+        self.changed_facts([from, to], goal, changes);
     }
 
-    /// Each mirror image and turn of the board that keeps the blank's home, with the tiles renamed to suit.
     fn symmetries(&self, most: usize) -> Vec<Vec<u32>> {
-        let (Frame { rows, columns, .. }, pattern, home) = (&self.frame, &self.goal.pattern, &self.goal.home);
-        let images = (1..if rows == columns { 8 } else { 4 }).map(|kind| {
-            move |cell: usize| {
-                let (row, column) =
-                    if kind & 4 > 0 { (cell % columns, cell / columns) } else { (cell / columns, cell % columns) };
-                (if kind & 2 > 0 { rows - 1 - row } else { row }) * columns
-                    + if kind & 1 > 0 { columns - 1 - column } else { column }
-            }
-        });
-        let kept = images.filter(|image| !pattern.contains(&ANY) && pattern[image(home[0].into())] == 0);
-        let renumber = |image: &dyn Fn(usize) -> usize| {
-            let facts = (0..pattern.len()).flat_map(|cell| (0..pattern.len()).map(move |tile| (cell, tile)));
-            facts.map(|(cell, tile)| self.fact(image(cell), pattern[image(home[tile].into())].into())).collect()
-        };
-        kept.take(most).map(|image| renumber(&image)).collect()
+        (1..8).filter_map(|kind| self.symmetry(kind)).take(most).collect()
     }
 
     fn parse_state(&self, text: &str) -> Result<Self::State, String> {
