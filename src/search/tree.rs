@@ -135,7 +135,7 @@ impl<P: Problem> Tree<P> {
         // Growing seldom matters more than room, until the table is large. Then it takes 4.6 to 7.8 bytes a node.
         let size = self.size();
         let roomy =
-            if size < 2_000_000 { (4 * size).min(2_500_000) } else { (size / 10 * 17).clamp(10_000_000, MOST_NODES) };
+            if size < 2_000_000 { (4 * size).min(2_500_000) } else { (size / 10 * 17).clamp(9_500_000, MOST_NODES) };
         self.resize_index(roomy.max(size + more))?;
         self.reindex();
         Ok(())

@@ -32,6 +32,8 @@ pub(super) fn list() -> Vec<Feature> {
 #[derive(Debug)]
 struct Potential {
     by_fact: Vec<u8>,
+    /// The same by position and byte, for a vector of bytes. It is summed with no checks.
+    by_byte: Vec<[u8; 256]>,
     /// No move lowers the sum by more than its cost over this.
     price: f64,
 }
@@ -89,7 +91,7 @@ fn price(definition: &Definition, most_progress: impl Fn(&Rule) -> i64) -> f64 {
 }
 
 impl Potential {
-    fn new(definition: &Definition, facts: &Facts, by_fact: Vec<u8>) -> Self {
+    fn new<C: Cells>(definition: &Definition, facts: &Facts, by_fact: Vec<u8>) -> Self {
         let at = |position: u16, value: usize| i64::from(by_fact[facts.firsts[usize::from(position)] as usize + value]);
         // Each old value is lost if its position is written, and counts again wherever it is copied to.
         let most_progress = |rule: &Rule| {
@@ -112,7 +114,23 @@ impl Potential {
             };
             terms.chunk_by(|a, b| a.0 == b.0).map(of_position).sum()
         };
-        Self { price: price(definition, most_progress), by_fact }
+        let mut by_byte = vec![[0; 256]; if C::VALUES <= 256 { C::POSITIONS } else { 0 }];
+        for ((row, &first), &size) in by_byte.iter_mut().zip(&facts.firsts).zip(&definition.sizes) {
+            row[..size.into()].copy_from_slice(&by_fact[first as usize..][..size.into()]);
+        }
+        Self { price: price(definition, most_progress), by_fact, by_byte }
+    }
+
+    #[inline(always)]
+    fn sum<C: Cells>(&self, facts: &Facts, state: &C) -> u32 {
+        if C::VALUES > 256 {
+            return self.each(facts, state).sum();
+        }
+        let (rows, mut sum) = (&self.by_byte[..C::POSITIONS], 0);
+        for (position, row) in rows.iter().enumerate() {
+            sum += u32::from(row[state.get(position) % 256]);
+        }
+        sum
     }
 
     #[inline(always)]
@@ -126,7 +144,7 @@ impl Potential {
 }
 
 impl Tables {
-    fn new(definition: &Definition, facts: &Facts, carries: &[Carry], goals: &[Pattern]) -> Self {
+    fn new<C: Cells>(definition: &Definition, facts: &Facts, carries: &[Carry], goals: &[Pattern]) -> Self {
         let blanks = blanks(definition, facts);
         let potentials = goals.chunks(goals.len().div_ceil(MOST_TABLES)).map(|goals| {
             let mut misplaced = vec![1; facts.placed];
@@ -137,7 +155,7 @@ impl Tables {
             }
             blanks.iter().for_each(|&fact| misplaced[fact] = 0);
             [travel(definition, facts, carries, &misplaced), misplaced]
-                .map(|by_fact| Potential::new(definition, facts, by_fact))
+                .map(|by_fact| Potential::new::<C>(definition, facts, by_fact))
         });
         let neighbours: Vec<_> = facts.chains.iter().map(|chain| Neighbours::new(chain, goals)).collect();
         let counted = || facts.chains.iter().zip(&neighbours).filter(|(_, neighbours)| neighbours.is_some());
@@ -225,33 +243,32 @@ impl<C: Cells> Puzzle<C> {
     fn tables<'g>(&self, goal: &'g Goal<C>) -> &'g Tables {
         goal.tables.get_or_init(|| {
             let carries = self.carries.get_or_init(|| carries(&self.definition));
-            Tables::new(&self.definition, &self.facts, carries, &goal.patterns)
+            Tables::new::<C>(&self.definition, &self.facts, carries, &goal.patterns)
         })
     }
 
     #[inline(always)]
     pub(super) fn whole_feature(&self, feature: usize, state: &C, goal: &Goal<C>) -> f64 {
         let tables = self.tables(goal);
-        let sum = |potential: &Potential| potential.each(&self.facts, state).sum::<u32>();
-        let gaps = || {
-            self.facts
-                .chains
-                .iter()
-                .zip(&tables.neighbours)
-                .filter_map(|(chain, known)| Some(known.as_ref()?.gaps(chain, state)))
-                .sum::<u32>()
-        };
+        let (mut nearest, mut gaps) = (f64::INFINITY, 0);
+        for [travel, misplaced] in tables.potentials.iter().filter(|_| feature != GAPS) {
+            let first = f64::from(if feature == MISPLACED { misplaced } else { travel }.sum(&self.facts, state));
+            let value = match feature {
+                TRAVEL | MISPLACED => first,
+                // A misplaced value has some way to travel, so at no higher a price it adds nothing.
+                _ if misplaced.price <= travel.price => first * travel.price,
+                _ => (first * travel.price).max(f64::from(misplaced.sum(&self.facts, state)) * misplaced.price),
+            };
+            nearest = if value < nearest { value } else { nearest };
+        }
+        for (chain, known) in self.facts.chains.iter().zip(&tables.neighbours).filter(|_| feature >= GAPS) {
+            gaps += known.as_ref().map_or(0, |known| known.gaps(chain, state));
+        }
         match feature {
-            TRAVEL | MISPLACED => {
-                tables.potentials.iter().map(|potentials| sum(&potentials[feature])).min().unwrap_or(0).into()
-            }
-            GAPS => gaps().into(),
-            _ => {
-                let priced = |potential: &Potential| f64::from(sum(potential)) * potential.price;
-                let nearest = tables.potentials.iter().map(|[travel, misplaced]| priced(travel).max(priced(misplaced)));
-                // Costs are whole numbers. The margin keeps a rounding error from adding one.
-                (nearest.fold(f64::INFINITY, f64::min).max(f64::from(gaps()) * tables.gap_price) * (1.0 - 1e-12)).ceil()
-            }
+            TRAVEL | MISPLACED => nearest,
+            GAPS => gaps.into(),
+            // Costs are whole numbers, so this rounds up. The margin keeps a rounding error from adding one.
+            _ => (nearest.max(f64::from(gaps) * tables.gap_price) * (1.0 - 1e-12) + 0.999_999) as i64 as f64,
         }
     }
 
@@ -259,7 +276,7 @@ impl<C: Cells> Puzzle<C> {
     #[inline(always)]
     pub(super) fn home_distances<'a>(&'a self, state: &'a C, goal: &'a Goal<C>) -> impl Iterator<Item = u32> {
         let potentials = &self.tables(goal).potentials;
-        let travel = |&place: &usize| potentials[place][TRAVEL].each(&self.facts, state).sum::<u32>();
+        let travel = |&place: &usize| potentials[place][TRAVEL].sum(&self.facts, state);
         let nearest = if potentials.len() == 1 { 0 } else { (0..potentials.len()).min_by_key(travel).unwrap_or(0) };
         potentials[nearest][TRAVEL].each(&self.facts, state)
     }

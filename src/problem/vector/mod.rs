@@ -172,9 +172,12 @@ impl<C: Cells> Problem for Puzzle<C> {
 
     #[inline]
     fn successors(&self, state: &C, _: &Goal<C>, mut visit: impl FnMut(Step, C, f64)) {
-        self.definition
-            .forward
-            .each_successor(&self.definition.tables, state, |step, rule, next| visit(step, next, rule.cost));
+        self.definition.forward.each_successor(
+            &self.definition.tables,
+            state,
+            #[inline(always)]
+            |step, rule, next| visit(step, next, rule.cost),
+        );
     }
 
     fn random_instance(&self, stream: &mut Stream) -> Instance<Self> {

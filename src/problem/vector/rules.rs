@@ -96,13 +96,19 @@ impl Rule {
         self.choices.iter().flat_map(|choice| &choice.positions).copied()
     }
 
-    /// The successor in which `choose` gives each choice a value below its argument.
     #[inline(always)]
-    pub fn apply<C: Cells>(&self, tables: &[u16], state: &C, mut choose: impl FnMut(u16) -> u16) -> C {
+    fn written<C: Cells>(&self, tables: &[u16], state: &C) -> C {
         let mut next = state.clone();
         for write in &self.writes {
             next.set(write.to.into(), write.result(tables, state.get(write.from.into())));
         }
+        next
+    }
+
+    /// The successor in which `choose` gives each choice a value below its argument.
+    #[inline(always)]
+    pub fn apply<C: Cells>(&self, tables: &[u16], state: &C, mut choose: impl FnMut(u16) -> u16) -> C {
+        let mut next = self.written(tables, state);
         for choice in &self.choices {
             let value = choose(choice.values);
             choice.positions.iter().for_each(|&position| next.set(position.into(), value));
@@ -183,16 +189,23 @@ impl Rules {
     /// Calls `visit` with each step from `state`, its rule and its result.
     #[inline(always)]
     pub fn each_successor<C: Cells>(&self, tables: &[u16], state: &C, mut visit: impl FnMut(Step, &Rule, C)) {
-        self.each_match(state, |number, rule| {
-            for outcome in 0..rule.outcomes() {
-                let mut digits = outcome;
-                let next = rule.apply(tables, state, |values| {
-                    let digit = digits % u32::from(values);
-                    digits /= u32::from(values);
-                    digit as u16
-                });
-                visit(Step { rule: number as u32, outcome }, rule, next);
-            }
-        });
+        self.each_match(
+            state,
+            #[inline(always)]
+            |number, rule| {
+                if rule.choices.is_empty() {
+                    return visit(Step { rule: number as u32, outcome: 0 }, rule, rule.written(tables, state));
+                }
+                for outcome in 0..rule.outcomes() {
+                    let mut digits = outcome;
+                    let next = rule.apply(tables, state, |values| {
+                        let digit = digits % u32::from(values);
+                        digits /= u32::from(values);
+                        digit as u16
+                    });
+                    visit(Step { rule: number as u32, outcome }, rule, next);
+                }
+            },
+        );
     }
 }
