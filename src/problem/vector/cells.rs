@@ -31,6 +31,16 @@ pub trait Cells: Clone + Debug + Eq + Hash + Send + Sync + 'static {
     }
 }
 
+/// By position: the bits of two words that hold it.
+static BYTE_MASKS: [[u64; 2]; 16] = {
+    let (mut masks, mut position) = ([[0; 2]; 16], 0);
+    while position < 16 {
+        masks[position][position / 8] = 0xff << (position % 8 * 8);
+        position += 1;
+    }
+    masks
+};
+
 /// Up to `N` values below 256. `N` is 16, 32 or 64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Bytes<const N: usize>([u8; N]);
@@ -64,7 +74,15 @@ impl<const N: usize> Cells for Bytes<N> {
 
     #[inline(always)]
     fn set(&mut self, position: usize, value: u16) {
-        self.0[position % N] = value as u8;
+        if N > 16 {
+            self.0[position % N] = value as u8;
+            return;
+        }
+        // Reading a whole state just after writing one byte of it stalls. Two words stay in registers.
+        let repeated = u64::from_le_bytes([value as u8; 8]);
+        for (bytes, mask) in self.0.as_chunks_mut().0.iter_mut().zip(BYTE_MASKS[position % 16]) {
+            *bytes = (u64::from_le_bytes(*bytes) & !mask | repeated & mask).to_le_bytes();
+        }
     }
 
     #[inline(always)]
