@@ -51,8 +51,6 @@ impl<const CELLS: usize, const WORDS: usize> Board<CELLS, WORDS> {
             // A full word has a loop of constant length, which is unrolled.
             if first + Self::PER_WORD <= cells {
                 (0..Self::PER_WORD).for_each(&mut visit_slot);
-            } else if first + Self::PER_WORD == cells + 1 {
-                return (0..Self::PER_WORD - 1).for_each(&mut visit_slot);
             } else {
                 (0..cells.saturating_sub(first)).for_each(&mut visit_slot);
                 return;
@@ -60,20 +58,17 @@ impl<const CELLS: usize, const WORDS: usize> Board<CELLS, WORDS> {
         }
     }
 
-    /// The sum of `term` of each cell and its tile, over the first `cells` cells but the blank's.
+    /// The sum of `term` of each tile's cell, its number and its place among the parts, in the order of the tiles.
     #[inline(always)]
-    pub(super) fn sum_tiles(&self, cells: usize, term: impl Fn(usize, usize) -> f64) -> f64 {
-        // The last cell's tile stands in the blank's place, so that no term needs a branch.
-        let (blank, last) = (self.blank(), cells - 1);
-        let mut sums = [0.0; 2];
-        self.slide(last, blank).each_cell(
-            last,
+    pub(super) fn sum_tiles(&self, cells: usize, term: impl Fn(usize, usize, usize) -> f64) -> f64 {
+        // The blank has a slot too, so that the loop needs no branch.
+        let mut terms = [0.0; CELLS];
+        self.each_cell(
+            cells,
             #[inline(always)]
-            |cell, tile| {
-                sums[cell % 2] += term(if cell == blank { last % CELLS } else { cell }, tile);
-            },
+            |cell, tile| terms[tile] = term(cell, tile, tile.saturating_sub(1)),
         );
-        sums[0] + sums[1]
+        if cells == CELLS { terms[1..].iter().sum() } else { terms[1..cells].iter().sum() }
     }
 
     /// The first word, a byte at a time.

@@ -89,14 +89,14 @@ impl<const CELLS: usize, const WORDS: usize> Tiles<CELLS, WORDS> {
         let (cells, from_blank) = (self.frame.cells(), &self.cell_distance[blank]);
         let (home, away) = (|cell: usize, tile: usize| goal.distance[cell][tile], |cell: usize, _| from_blank[cell]);
         match features.map(|feature| feature == HOME_DISTANCE) {
-            [true, true] => board.sum_tiles(cells, |cell, tile| term(tile - 1, [home(cell, tile); 2].map(u32::from))),
-            [true, false] => {
-                board.sum_tiles(cells, |cell, tile| term(tile - 1, [home(cell, tile), away(cell, tile)].map(u32::from)))
+            [true, true] => board.sum_tiles(cells, |cell, tile, part| term(part, [home(cell, tile); 2].map(u32::from))),
+            [true, false] => board
+                .sum_tiles(cells, |cell, tile, part| term(part, [home(cell, tile), away(cell, tile)].map(u32::from))),
+            [false, true] => board
+                .sum_tiles(cells, |cell, tile, part| term(part, [away(cell, tile), home(cell, tile)].map(u32::from))),
+            [false, false] => {
+                board.sum_tiles(cells, |cell, tile, part| term(part, [away(cell, tile); 2].map(u32::from)))
             }
-            [false, true] => {
-                board.sum_tiles(cells, |cell, tile| term(tile - 1, [away(cell, tile), home(cell, tile)].map(u32::from)))
-            }
-            [false, false] => board.sum_tiles(cells, |cell, tile| term(tile - 1, [away(cell, tile); 2].map(u32::from))),
         }
     }
 
