@@ -113,7 +113,8 @@ pub trait Problem: Send + Sync + Sized + 'static {
         outer.iter().zip(inner).enumerate().map(|(part, (&a, &mut b))| term(part, [a, b])).sum()
     }
 
-    /// Calls `visit` once with each true fact, a number below [`Profile::facts`].
+    /// Calls `visit` with each true fact, a number below [`Profile::facts`]. One that is true of
+    /// several parts may be given for each, and then counts that many times.
     fn facts(&self, state: &Self::State, goal: &Self::Goal, visit: impl FnMut(u32));
 
     /// Lists the facts that stop and start being true on going from one state to another.

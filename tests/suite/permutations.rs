@@ -99,8 +99,9 @@ pub fn count_symmetries<P: Problem>(problem: &P) -> usize {
 #[test]
 fn symmetries_are_found_from_the_moves_and_keep_every_distance() {
     assert_eq!(Small::new(Definition::cube(), None).unwrap().symmetries(95).len(), 95);
-    let two_rings = "Set A 7 1\nSolved\nEnd\nMove L\nA\n2 3 4 1 5 6 7\nEnd\nMove R\nA\n1 2 3 5 6 7 4\nEnd";
-    assert!(count_symmetries(&tws(two_rings)) >= 7);
+    let two_rings = "Set A 7 1\nSolved\nEnd\nMove L\nA\n7 2 1 4 3 6 5\nEnd\nMove R\nA\n1 7 3 2 5 4 6\nEnd";
+    // The rings can be swapped, and each can be turned over.
+    assert_eq!(count_symmetries(&tws(two_rings)), 7);
     count_symmetries(&tws(SAMPLE));
     count_symmetries(&Small::new(Definition::pancakes(6).unwrap(), None).unwrap());
     let tiles = |rows, goal| count_symmetries(&heurlab::problem::tiles::Tiles16::new(rows, 3, goal).unwrap());

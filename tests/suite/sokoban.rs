@@ -159,8 +159,8 @@ fn what_is_learned_on_some_levels_carries_over_to_others() {
     desk.write("train.sok", levels.join("\n"))
         .json("learn sokoban --instances train.sok --developments 600000 --out e.toml");
     let [built_in, learned] = ["", "-e e.toml"]
-        .map(|evaluator| mean(&desk.json(&format!("solve sokoban --random 200 {evaluator}")), "developed"));
-    assert!(learned < built_in / 2.0, "{learned} against {built_in}");
+        .map(|evaluator| mean(&desk.json(&format!("solve sokoban --random 200 {evaluator}")), "penetrance"));
+    assert!(learned > built_in + 0.1, "{learned} against {built_in}");
 }
 
 proptest! {

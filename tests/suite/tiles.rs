@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
+use heurlab::problem::Problem;
 use heurlab::problem::tiles::{Tiles16, Tiles32, Tiles64, Tiles128};
-use heurlab::problem::{FactChanges, Problem};
 use proptest::prelude::*;
 use rand::seq::SliceRandom;
 
@@ -47,22 +47,11 @@ fn check_board<P: Problem>(make: impl Fn(&str) -> P, rows: usize, columns: usize
                 "{feature}"
             );
         }
-        let facts = |state: &P::State| {
-            let mut facts = std::collections::BTreeSet::new();
-            puzzle.facts(state, &instance.goal, |fact| {
-                assert!(facts.insert(fact) && (fact as usize) < puzzle.profile().facts)
-            });
-            facts
-        };
+        check_views(&puzzle, &instance);
         let mut moves = 0;
         puzzle.successors(&instance.start, &instance.goal, |name, child, _| {
             moves += 1;
             assert_eq!(slide(&board, columns, &puzzle.show_move(name)), Some(numbers(&puzzle.show_state(&child))));
-            let (mut changes, mut updated) = (FactChanges::default(), facts(&instance.start));
-            puzzle.fact_changes(&instance.start, &child, &instance.goal, &mut changes);
-            updated.retain(|fact| !changes.lost.contains(fact));
-            updated.extend(changes.gained);
-            assert_eq!(updated, facts(&child));
         });
         assert_eq!(moves, ["U", "D", "L", "R"].iter().filter_map(|way| slide(&board, columns, way)).count());
     }

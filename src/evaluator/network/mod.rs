@@ -42,7 +42,7 @@ pub struct NetworkShape {
 
 impl Default for NetworkShape {
     fn default() -> Self {
-        Self { width: 256, views: 1 }
+        Self { width: 256, views: 2 }
     }
 }
 

@@ -90,8 +90,9 @@ fn the_gradient_agrees_with_finite_differences() {
         let last_weight = weights.len() - 32;
         for place in (0..=last_weight).rev().step_by(13) {
             let mut moved = weights.clone();
-            moved[place] += 1e-7;
-            let expected = (loss(&moved) - loss(&weights)) / 1e-7;
+            // Rounded weights can sum to exactly 0, where a unit has the slope from below.
+            moved[place] -= 1e-7;
+            let expected = (loss(&weights) - loss(&moved)) / 1e-7;
             assert!((f64::from(gradient[place]) - expected).abs() < 1e-5, "weight {place} on {arch:?}");
         }
     }
