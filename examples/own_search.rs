@@ -5,7 +5,8 @@
 //! cargo run --release --no-default-features --example own_search fifteen.toml
 //! ```
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
+use std::collections::{BinaryHeap, HashSet};
 use std::path::PathBuf;
 
 use heurlab::evaluator::{Evaluator, Purpose};
@@ -19,21 +20,26 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let evaluator = Evaluator::load(&file, &Purpose::of(&puzzle))?;
     let (mut valuer, goal) = (evaluator.valuer(), &**puzzle.goal());
 
-    // Depth-first search, which tries the most promising child first.
+    // Greedy best-first search. The heap has each board's value in thousandths, and its place in `nodes`.
     let start = puzzle.random_instance(&mut Streams::new(1, "example").stream("start", 0)).start;
-    let (mut stack, mut seen) = (vec![(start, 0)], HashSet::from([start]));
-    while let Some((board, depth)) = stack.pop().filter(|_| seen.len() < 1_000_000) {
+    let (mut nodes, mut seen) = (vec![(start, 0)], HashSet::from([start]));
+    let mut heap = BinaryHeap::from([Reverse((0, 0))]);
+    while let Some(Reverse((_, place))) = heap.pop().filter(|_| nodes.len() < 1_000_000) {
+        let (board, depth) = nodes[place];
         if puzzle.is_goal(&board, goal) {
-            println!("{} takes {depth} moves; {} boards were valued", puzzle.show_state(&start), seen.len() - 1);
+            println!("{} takes {depth} moves; {} boards were valued", puzzle.show_state(&start), nodes.len() - 1);
             return Ok(());
         }
         let (mut children, mut values) = (Vec::new(), Vec::new());
         puzzle.successors(&board, goal, |_, child, _| children.extend(seen.insert(child).then_some(child)));
         // This is quicker than valuing each child alone, since the network reuses its work on the parent.
         valuer.children(&puzzle, &board, &children, goal, &mut values);
-        let mut ranked: Vec<_> = values.into_iter().zip(children).collect();
-        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        stack.extend(ranked.into_iter().map(|(_, child)| (child, depth + 1)));
+        for (child, value) in children.into_iter().zip(values) {
+            // Learning never values the goal itself, so a search takes it as 0.
+            let value = if puzzle.is_goal(&child, goal) { 0.0 } else { value };
+            heap.push(Reverse(((1000.0 * value) as i64, nodes.len())));
+            nodes.push((child, depth + 1));
+        }
     }
     Err("no path was found within a million boards".into())
 }
