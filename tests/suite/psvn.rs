@@ -229,6 +229,7 @@ fn a_faulty_file_is_refused_with_its_line() {
         ("2\n3 3\n0 1 => 1 0 COST 1 LABEL A", 3, "before its COST"),
         ("2\n3 3\n0 1 => 1 0", 3, "no GOAL"),
         ("2\n3 3\n0 1 => 1 0 LABEL\nGOAL 0 0", 3, "no name"),
+        ("DOMAIN a 2 x -", 1, "any value"),
         ("DOMAIN a 2 x x", 1, "twice"),
         ("DOMAIN tile 2 x y\n1\ntiel", 3, "did you mean `TILE`"),
         ("\n99999999999\n", 2, "from 1 to 4096"),

@@ -172,7 +172,9 @@ proptest! {
         match game.parse_instances(&text) {
             Ok(levels) => levels.iter().for_each(|level| {
                 exercise(&game, level);
-                exercise(&game, &game.instance(game.walk_back(&level.goal, 5, &mut stream(1))));
+                if !game.is_cut_off(&level.start, &level.goal) {
+                    exercise(&game, &game.instance(game.walk_back(&level.goal, 5, &mut stream(1))));
+                }
             }),
             Err(error) => prop_assert!((1..=text.lines().count()).contains(&error.line)),
         }

@@ -174,6 +174,9 @@ impl<'t, I: Iterator<Item = (usize, &'t str)>> Reader<I> {
             let mut values = indexmap::IndexSet::new();
             for _ in 0..self.number("the number of values", 2, Wide::VALUES)? {
                 let value = self.next("a value of the domain")?;
+                if value == "-" {
+                    return Err(self.fault("`-` stands for any value, so it cannot be one"));
+                }
                 if !values.insert(value.to_owned()) {
                     return Err(self.fault(format!(
                         "`{}` is in the domain twice; are there as many values as it says?",
