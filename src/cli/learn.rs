@@ -8,7 +8,7 @@ use crate::Result;
 use crate::evaluator::EvaluatorSource;
 use crate::experiment::{Experiment, RunOptions};
 use crate::learn::MethodKind;
-use crate::problem::{Problem, Profile, WithProblem};
+use crate::problem::{Profile, ProfileOf};
 
 const FORMULA_METHOD: &str = "auto";
 const FORMULA_BUDGET: u64 = 3_000_000;
@@ -112,15 +112,5 @@ impl Learn {
         )?;
         self.set.apply(&mut experiment)?;
         Ok(experiment)
-    }
-}
-
-struct ProfileOf;
-
-impl WithProblem for ProfileOf {
-    type Output = Profile;
-
-    fn apply<P: Problem>(self, problem: P) -> Result<Profile> {
-        Ok(problem.profile().clone())
     }
 }

@@ -19,7 +19,7 @@ pub use settings::EXPERIMENT_FORMAT;
 
 use crate::document::Document;
 use crate::error::require;
-use crate::problem::{Problem, WithProblem, is_problem_file, with_problem};
+use crate::problem::{Problem, ProfileOf, WithProblem, is_problem_file, with_problem};
 use crate::report::Results;
 use crate::store::{Hardware, Manifest, Presentation, RUN_FORMAT, RunFolder};
 use crate::{Error, Result};
@@ -164,17 +164,9 @@ impl Experiment {
 
     /// What may be amiss in the file of its problem, though it is allowed. Faults are left for the run to tell.
     pub fn warnings(&self) -> Vec<String> {
-        struct Warnings;
-        impl WithProblem for Warnings {
-            type Output = Vec<String>;
-
-            fn apply<P: Problem>(self, problem: P) -> Result<Vec<String>> {
-                Ok(problem.profile().warnings.clone())
-            }
-        }
-        Settings::from_table(&self.document.table)
-            .and_then(|settings| self.with_problem(&settings, Warnings))
-            .unwrap_or_default()
+        let profile =
+            Settings::from_table(&self.document.table).and_then(|settings| self.with_problem(&settings, ProfileOf));
+        profile.map(|profile| profile.warnings).unwrap_or_default()
     }
 
     fn plan<'p, P: Problem>(&self, problem: &'p P, options: &RunOptions) -> Result<(Vec<Plan<'p>>, Manifest)> {

@@ -7,7 +7,7 @@ use super::grid::Grid;
 use super::instances::has_extension;
 use super::sokoban::Sokoban;
 use super::vector::Definition;
-use super::{Problem, tiles};
+use super::{Problem, Profile, tiles};
 use crate::error::{require, unknown};
 use crate::{Error, Result};
 
@@ -30,6 +30,17 @@ pub trait WithProblem {
 
     /// Does the work.
     fn apply<P: Problem>(self, problem: P) -> Result<Self::Output>;
+}
+
+/// The work of fetching a problem's profile.
+pub struct ProfileOf;
+
+impl WithProblem for ProfileOf {
+    type Output = Profile;
+
+    fn apply<P: Problem>(self, problem: P) -> Result<Profile> {
+        Ok(problem.profile().clone())
+    }
 }
 
 /// Whether `name` is the path of a file that defines a problem.

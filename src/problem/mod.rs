@@ -17,7 +17,7 @@ use std::sync::Arc;
 
 use rand::seq::IndexedRandom;
 
-pub use catalogue::{PROBLEMS, WithProblem, is_problem_file, with_problem};
+pub use catalogue::{PROBLEMS, ProfileOf, WithProblem, is_problem_file, with_problem};
 pub use changes::FactChanges;
 pub use cost::Cost;
 pub use instances::{LineError, read_instances, read_optimal_costs};

@@ -36,7 +36,6 @@ pub struct Trainer {
 /// What one slice of a batch hands to the second phase.
 #[derive(Clone, Debug)]
 struct Slice {
-    rows: Vec<u32>,
     upper_gradient: Vec<Block>,
     /// By column, then by sample: the derivative of the loss in the first layer's sums.
     slopes: Vec<Block>,
@@ -68,10 +67,14 @@ impl Trainer {
 
     /// Takes one step of size `rate` on `rows`, and returns their mean absolute error.
     pub fn step(&mut self, inputs: &Inputs, labels: &[f64], rows: &[u32], rate: f32) -> f64 {
-        let (used, share) = (self.slice(rows), 1.0 / rows.len() as f32);
+        let (used, share) = (rows.len().div_ceil(SLICE), 1.0 / rows.len() as f32);
+        self.make_slices(used);
         let Self { network, arch, steps, columns, upper, slices } = self;
         let (arch, slices) = (*arch, &mut slices[..used]);
-        slices.par_iter_mut().for_each(|slice| arch.dispatch(Backward { network, slice, inputs, labels, share }));
+        slices
+            .par_iter_mut()
+            .zip(rows.par_chunks(SLICE))
+            .for_each(|(slice, rows)| arch.dispatch(Backward { network, slice, rows, inputs, labels, share }));
         let error = slices.iter().map(|slice| slice.error).sum::<f64>() * f64::from(share);
 
         *steps = steps.saturating_add(1);
@@ -81,26 +84,22 @@ impl Trainer {
         let mut weights = ArrayViewMut2::from_shape(shape, &mut network.first).expect("the rows are whole");
         // The upper layers see every sample, so they need a smaller step than any one fact's row.
         let mut work =
-            vec![Update { part: Part::Upper(&mut network.upper), adam: upper, rate: rate * 0.5, slices, inputs }];
+            vec![Update { part: Part::Upper(&mut network.upper), adam: upper, rate: rate * 0.5, slices, rows, inputs }];
         let parts = weights.axis_iter_mut(Axis(1)).enumerate().map(|(column, weights)| Part::Column(column, weights));
-        work.extend(parts.zip(columns).map(|(part, adam)| Update { part, adam, rate, slices, inputs }));
+        work.extend(parts.zip(columns).map(|(part, adam)| Update { part, adam, rate, slices, rows, inputs }));
         work.into_par_iter().for_each(|update| arch.dispatch(update));
         error
     }
 
-    /// Shares the rows out, and says how many slices they fill.
-    fn slice(&mut self, rows: &[u32]) -> usize {
-        let (network, used) = (&self.network, rows.len().div_ceil(SLICE));
+    fn make_slices(&mut self, used: usize) {
+        let network = &self.network;
         self.slices.resize_with(self.slices.len().max(used), || Slice {
-            rows: Vec::new(),
             upper_gradient: vec![Block::ZERO; network.upper.len()],
             slopes: vec![Block::ZERO; network.columns * SLICE],
             sums: vec![Block::ZERO; network.columns],
             room: network.room(),
             error: 0.0,
         });
-        self.slices.iter_mut().zip(rows.chunks(SLICE)).for_each(|(slice, rows)| rows.clone_into(&mut slice.rows));
-        used
     }
 
     /// The gradient of the loss on `rows`, in the order of [`Network::weights`].
@@ -119,6 +118,7 @@ impl Trainer {
 struct Backward<'a> {
     network: &'a Network,
     slice: &'a mut Slice,
+    rows: &'a [u32],
     inputs: &'a Inputs,
     labels: &'a [f64],
     share: f32,
@@ -129,8 +129,8 @@ impl WithSimd for Backward<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { network, slice, inputs, labels, share } = self;
-        let Slice { rows, upper_gradient, slopes, sums, room, error } = slice;
+        let Self { network, slice, rows, inputs, labels, share } = self;
+        let Slice { upper_gradient, slopes, sums, room, error } = slice;
         upper_gradient.fill(Block::ZERO);
         *error = 0.0;
         let (upper, gradient) = (network.upper(), UpperMut::of(upper_gradient));
@@ -175,6 +175,7 @@ struct Update<'a> {
     adam: &'a mut Adam,
     rate: f32,
     slices: &'a [Slice],
+    rows: &'a [u32],
     inputs: &'a Inputs,
 }
 
@@ -183,7 +184,7 @@ impl WithSimd for Update<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
-        let Self { part, adam, rate, slices, inputs } = self;
+        let Self { part, adam, rate, slices, rows, inputs } = self;
         adam.gradient.fill(Block::ZERO);
         match part {
             Part::Upper(weights) => {
@@ -200,8 +201,8 @@ impl WithSimd for Update<'_> {
                 );
             }
             Part::Column(column, mut weights) => {
-                for slice in slices {
-                    add_to_facts(simd, &slice.slopes[column * SLICE..], &slice.rows, inputs, &mut adam.gradient);
+                for (slice, rows) in slices.iter().zip(rows.chunks(SLICE)) {
+                    add_to_facts(simd, &slice.slopes[column * SLICE..], rows, inputs, &mut adam.gradient);
                 }
                 adam.step(
                     simd,
