@@ -7,7 +7,7 @@ use crate::learn::{Measure, Record};
 use crate::problem::{Problem, WithProblem};
 use crate::report::Sheet;
 use crate::report::statistics::mean;
-use crate::search::{Effort, Ending, enumerate};
+use crate::search::{Effort, Ending, SearchSettings, enumerate};
 
 /// Enumerate a small problem, and judge an evaluator against its exact distances
 #[derive(clap::Args)]
@@ -41,7 +41,7 @@ impl WithProblem for &Exact {
     type Output = ();
 
     fn apply<P: Problem>(self, problem: P) -> Result<()> {
-        let evaluator = self.evaluator.build(&problem, &problem.profile().admissible)?;
+        let (evaluator, _) = self.evaluator.build(&problem, &SearchSettings::weighted(1.0))?;
         let instance = given_or_random(&problem, self.state.as_deref(), self.evaluator.seed)?;
         let mut states = enumerate(&problem, &instance)?;
         states.sort_by(|a, b| a.1.total_cmp(&b.1));

@@ -5,7 +5,7 @@ use toml::Table;
 use super::options::{FormatOption, Warned};
 use super::output::print;
 use crate::Result;
-use crate::evaluator::Purpose;
+use crate::evaluator::{Evaluator, NetworkShape, Purpose, Shipped};
 use crate::experiment::READY;
 use crate::learn::{METHODS, Measure};
 use crate::problem::{PROBLEMS, Problem, Survey, WithProblem, with_problem};
@@ -86,6 +86,10 @@ impl WithProblem for &mut Listing {
                 &feature.name,
                 &feature.about,
             );
+        }
+        if let Some((_, Evaluator::Network(network))) = Shipped::load(&problem)? {
+            let NetworkShape { width, views } = network.shape();
+            self.add("network", "built-in", &format!("trained, of width {width} with {views} views"));
         }
         self.add("formula", "built-in", &profile.built_in);
         self.add("formula", "admissible", &profile.admissible);

@@ -5,7 +5,7 @@ use super::output::print;
 use crate::Result;
 use crate::problem::{Problem, WithProblem};
 use crate::report::Sheet;
-use crate::search::rank_moves;
+use crate::search::{SearchSettings, rank_moves};
 
 /// List every move from a state, best first
 #[derive(clap::Args)]
@@ -32,7 +32,7 @@ impl WithProblem for &Moves {
     type Output = ();
 
     fn apply<P: Problem>(self, problem: P) -> Result<()> {
-        let evaluator = self.evaluator.build(&problem, &problem.profile().built_in)?;
+        let (evaluator, _) = self.evaluator.build(&problem, &SearchSettings::default())?;
         let mut sheet = Sheet::new(["move", "state", "value"]);
         for ranked in rank_moves(&problem, &parse_instance(&problem, &self.state)?, &mut *evaluator.valuer())? {
             sheet.rows.push(vec![

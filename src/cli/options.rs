@@ -4,12 +4,13 @@ use std::path::Path;
 
 use clap::Args;
 
-use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose};
+use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose, Shipped};
 use crate::experiment::Experiment;
 use crate::learn::TestSet;
 use crate::problem::{Instance, Problem, WithProblem, is_problem_file, with_problem};
 use crate::random::Streams;
 use crate::report::Format;
+use crate::search::SearchSettings;
 use crate::{Error, Result};
 
 #[derive(Args)]
@@ -65,13 +66,30 @@ pub(super) struct EvaluatorOptions {
 }
 
 impl EvaluatorOptions {
-    /// The evaluator that was named, or else the formula `default`.
-    pub fn build<P: Problem>(&self, problem: &P, default: &str) -> Result<Evaluator> {
-        let Some(text) = &self.evaluator else { return Ok(Formula::parse(default, problem.profile())?.into()) };
+    /// The evaluator that was named, or else the built-in one that suits `search`.
+    pub fn build<P: Problem>(
+        &self,
+        problem: &P,
+        search: &SearchSettings,
+    ) -> Result<(Evaluator, Option<&'static Shipped>)> {
+        let Some(text) = &self.evaluator else { return built_in(problem, search) };
         let stream = &mut Streams::new(self.seed, "").stream("network", 0);
         let evaluator = EvaluatorSource::from_text(text, Path::new("")).build(&Purpose::of(problem), stream);
-        evaluator.map_err(|error| error.without_key().within("evaluator"))
+        Ok((evaluator.map_err(|error| error.without_key().within("evaluator"))?, None))
     }
+}
+
+fn built_in<P: Problem>(problem: &P, search: &SearchSettings) -> Result<(Evaluator, Option<&'static Shipped>)> {
+    // A network may overestimate, and knows only the way to its own goal.
+    if !search.is_a_star()
+        && !search.both_ends
+        && let Some((shipped, network)) = Shipped::load(problem)?
+    {
+        return Ok((network, Some(shipped)));
+    }
+    let profile = problem.profile();
+    let formula = if search.path_weight > 0.0 { &profile.admissible } else { &profile.built_in };
+    Ok((Formula::parse(formula, profile)?.into(), None))
 }
 
 #[derive(Args)]

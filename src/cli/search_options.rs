@@ -8,9 +8,9 @@ use crate::search::{Commit, SearchSettings};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub(super) struct SearchOptions {
-    /// The search: best-first or beam
-    #[arg(long, value_name = "NAME", default_value = "best-first")]
-    search: String,
+    /// The search: best-first or beam [default: best-first, or a beam for the cube's own evaluator]
+    #[arg(long, value_name = "NAME")]
+    search: Option<String>,
     /// Nodes are ordered by W × cost so far + value: 0 is the Graph Traverser, and 1 is A*
     #[arg(long, value_name = "W", default_value_t = 0.0, allow_negative_numbers = true)]
     path_weight: f64,
@@ -53,6 +53,10 @@ pub(super) struct SearchOptions {
 }
 
 impl SearchOptions {
+    pub fn names_one(&self) -> bool {
+        self.search.is_some()
+    }
+
     pub fn settings(&self) -> Result<SearchSettings> {
         let &Self {
             path_weight,
@@ -68,7 +72,8 @@ impl SearchOptions {
             practice,
             ..
         } = self;
-        let name = decode(self.search.to_lowercase()).map_err(|error| error.within("search"))?;
+        let name = decode(self.search.as_deref().unwrap_or("best-first").to_lowercase())
+            .map_err(|error| error.within("search"))?;
         let tree = self.tree.map(|tree| tree as usize);
         Ok(SearchSettings {
             name,

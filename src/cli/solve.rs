@@ -21,9 +21,11 @@ const MOST_RANDOM: u64 = 10_000_000;
 
 /// Solve instances with an evaluator
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  heurlab solve tiles:4x4 --random 10\n  \
+#[command(
+    after_help = "Examples:\n  heurlab solve tiles:4x4 --random 10\n  heurlab solve cube --state \"R U F' L D D B\"\n  \
     heurlab solve tiles:3x3 --state \"8 6 7 2 5 4 3 0 1\" --path-weight 1\n  \
-    heurlab solve algebra --state \"(c * (b * a))\" --goal \"((a * b) * c)\"")]
+    heurlab solve algebra --state \"(c * (b * a))\" --goal \"((a * b) * c)\""
+)]
 pub(super) struct Solve {
     #[command(flatten)]
     problem: ProblemOptions,
@@ -155,14 +157,20 @@ impl WithProblem for &Solve {
     type Output = ();
 
     fn apply<P: Problem>(self, problem: P) -> Result<()> {
-        let (settings, profile) = (self.search.settings()?, problem.profile());
+        let mut settings = self.search.settings()?;
         require(
             !self.interactive || settings.beam_width().is_none(),
             "interactive",
             "a beam has no frontier to choose from",
         )?;
-        let default = if settings.path_weight > 0.0 { &profile.admissible } else { &profile.built_in };
-        let evaluator = self.evaluator.build(&problem, default)?;
+        let (evaluator, shipped) = self.evaluator.build(&problem, &settings)?;
+        if let Some(width) = shipped.and_then(|shipped| shipped.beam_width)
+            && !self.interactive
+            && !self.search.names_one()
+            && settings == (SearchSettings { width: settings.width, ..SearchSettings::default() })
+        {
+            settings = SearchSettings::beam(settings.width.unwrap_or(width));
+        }
         Searcher::new(&problem, &settings)?.check_valuer(&*evaluator.valuer())?;
         self.picture.as_deref().map_or(Ok(()), report::check_replaceable)?;
         let instances = self.instances.read(&problem, self.evaluator.seed)?;

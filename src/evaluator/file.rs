@@ -7,6 +7,7 @@ use base64::engine::general_purpose::STANDARD as BASE64;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::purpose::Heading;
 use super::source::decode_formula;
 use super::{Evaluator, Formula, Network, NetworkShape, Purpose};
 use crate::document::{Document, decode, encode, split};
@@ -28,12 +29,15 @@ impl Evaluator {
     pub fn load(path: &Path, purpose: &Purpose) -> Result<Self> {
         let document = Document::read(path)?;
         document.check_version(EVALUATOR_FORMAT)?;
-        Self::from_table(document.table.clone(), purpose).map_err(|error| document.locate(error))
+        let read = || {
+            let (heading, body) = heading_and_body(document.table.clone())?;
+            purpose.check(&heading)?;
+            Self::from_body(body, purpose)
+        };
+        read().map_err(|error| document.locate(error))
     }
 
-    fn from_table(table: Table, purpose: &Purpose) -> Result<Self> {
-        let (heading, body) = split(table, &["version", "problem", "fingerprint", "goal"]);
-        purpose.check(&decode(heading)?)?;
+    pub(super) fn from_body(body: Table, purpose: &Purpose) -> Result<Self> {
         if !body.contains_key("network") {
             return Formula::new(decode_formula(body)?, purpose.profile).map(Self::from);
         }
@@ -53,6 +57,11 @@ impl Evaluator {
         });
         files::write(path, table.to_string())
     }
+}
+
+pub(super) fn heading_and_body(table: Table) -> Result<(Heading, Table)> {
+    let (heading, body) = split(table, &["version", "problem", "fingerprint", "goal"]);
+    Ok((decode(heading)?, body))
 }
 
 /// A learned parameter has a `value`, where one that is yet to be learned has a `start`.

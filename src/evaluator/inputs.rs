@@ -48,6 +48,18 @@ impl Inputs {
         self.ends.extend(other.ends.iter().map(|end| [end[0] + numbers, end[1] + codes]));
     }
 
+    /// Removes all the rows.
+    pub(super) fn clear(&mut self) {
+        self.numbers.clear();
+        self.codes.clear();
+        self.ends.clear();
+    }
+
+    /// The codes of all the rows.
+    pub(super) fn all_codes(&self) -> &[u32] {
+        &self.codes
+    }
+
     /// Adds a row of zeros, to be filled in.
     pub(super) fn add_row(&mut self, numbers: usize, codes: usize) -> (&mut [f64], &mut [u32]) {
         let (first_number, first_code) = (self.numbers.len(), self.codes.len());

@@ -6,6 +6,7 @@ mod inputs;
 pub mod network;
 mod parameters;
 mod purpose;
+mod shipped;
 mod source;
 
 use std::sync::Arc;
@@ -17,6 +18,7 @@ pub use inputs::{Inputs, Row};
 pub use network::{Network, NetworkShape};
 pub use parameters::{Each, Parameter, Scale, Slot, Space, Start};
 pub use purpose::Purpose;
+pub use shipped::Shipped;
 pub use source::EvaluatorSource;
 
 use crate::problem::Problem;
@@ -35,6 +37,11 @@ pub trait Valuer<P: Problem> {
 
     /// Another that gives the same values, for another thread. Without one, a wide beam keeps to one core.
     fn twin(&self) -> Option<Box<dyn Valuer<P> + Send + '_>> {
+        None
+    }
+
+    /// A much quicker and rougher one, with which a beam draws up a shortlist for this one.
+    fn rough(&self) -> Option<Box<dyn Valuer<P> + '_>> {
         None
     }
 

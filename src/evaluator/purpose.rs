@@ -32,7 +32,7 @@ pub(super) struct Heading {
     version: Option<u32>,
     problem: Option<String>,
     fingerprint: Option<String>,
-    goal: Option<String>,
+    pub goal: Option<String>,
 }
 
 impl<'p> Purpose<'p> {

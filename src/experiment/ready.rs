@@ -30,4 +30,10 @@ pub const READY: &[(&str, &str)] = built_in!["experiments", ".toml":
     "permutation",
     "grid",
     "sokoban",
+    "fifteen",
+    "twenty-four",
+    "thirty-five",
+    "forty-eight",
+    "cube",
+    "boxoban",
 ];

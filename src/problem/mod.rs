@@ -135,6 +135,12 @@ pub trait Problem: Send + Sync + Sized + 'static {
         Vec::new()
     }
 
+    /// If `other` is the problem's own goal but for names or a symmetry: what each fact becomes in the
+    /// state that is as far from `other`. A network that was trained for `other` then serves here too.
+    fn facts_toward(&self, _other: &Self::Goal) -> Option<Vec<u32>> {
+        None
+    }
+
     /// Reads a state, or says what is wrong with the text.
     fn parse_state(&self, text: &str) -> Result<Self::State, String>;
 

@@ -13,7 +13,7 @@ pub struct Profile {
     pub facts: usize,
     /// How many numbers a network reads beside the facts.
     pub quantities: usize,
-    /// The formula that searches use when given no evaluator.
+    /// The formula that searches use when given no evaluator, unless a trained one comes with heurlab.
     pub built_in: String,
     /// A formula that never overestimates, for A*. `0` always qualifies.
     pub admissible: String,

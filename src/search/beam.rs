@@ -15,6 +15,9 @@ const SHARE: usize = 64;
 /// A beam at least this wide is worth spreading over the cores.
 pub(super) const WIDE: usize = 16 * SHARE;
 
+/// A shortlist is this many times the beam's width.
+const SHORTLIST: usize = 3;
+
 /// A child that is in no earlier layer.
 struct Candidate<P: Problem> {
     state: P::State,
@@ -54,7 +57,14 @@ impl<P: Problem> Traverser<'_, P> {
                 return Ok((Ending::Resigned, first));
             }
             has_lost_nodes |= layer.len() < self.tree.size() - first as usize;
-            let broods = self.breed(&layer, width, goal, valuer)?;
+            // A shortlist is worth its cost only where it leaves out most of the children.
+            let is_bushy = self.effort.generated > 2 * SHORTLIST as u64 * self.effort.developed;
+            let rough =
+                valuer.rough().filter(|_| is_bushy).map(|mut rough| self.breed(&layer, width, goal, &mut *rough));
+            let broods = match rough {
+                Some(broods) => self.shortlist(broods?, width, goal, valuer)?,
+                None => self.breed(&layer, width, goal, valuer)?,
+            };
             self.effort.developed += layer.len() as u64;
             self.effort.generated += broods.iter().map(|brood| brood.generated).sum::<u64>();
             let last_first = std::mem::replace(&mut first, self.tree.size() as NodeId);
@@ -79,15 +89,34 @@ impl<P: Problem> Traverser<'_, P> {
         valuer: &mut dyn Valuer<P>,
     ) -> Result<Vec<Brood<P>>> {
         let (problem, tree, weight) = (self.problem, &self.tree, self.weight);
-        let develop =
-            |share: &[NodeId], valuer: &mut dyn Valuer<P>| Brood::of(problem, tree, weight, share, goal, valuer);
-        if width < WIDE || valuer.twin().is_none() {
-            return Ok(vec![develop(layer, valuer)?]);
-        }
-        let twins: Vec<_> = layer.chunks(SHARE).flat_map(|_| valuer.twin()).collect();
-        let broods: Vec<_> =
-            layer.par_chunks(SHARE).zip(twins).map(|(share, mut twin)| develop(share, &mut *twin)).collect();
-        broods.into_iter().collect()
+        let shares = layer.chunks(SHARE).collect();
+        share_out(shares, width, valuer, |share, valuer| Brood::of(problem, tree, weight, share, goal, valuer))
+    }
+
+    /// Ranks the best of the candidates again, by `valuer`, and puts all the others behind them.
+    fn shortlist(
+        &self,
+        broods: Vec<Brood<P>>,
+        width: usize,
+        goal: &P::Goal,
+        valuer: &mut dyn Valuer<P>,
+    ) -> Result<Vec<Brood<P>>> {
+        let (problem, weight) = (self.problem, self.weight);
+        let mut keys: Vec<u128> = broods.iter().flat_map(|brood| &brood.keys).copied().collect();
+        let first_left_out =
+            if keys.len() > SHORTLIST * width { *keys.select_nth_unstable(SHORTLIST * width).1 } else { u128::MAX };
+        share_out(broods, width, valuer, |mut brood, valuer| {
+            for ((key, candidate), place) in brood.keys.iter_mut().zip(&brood.candidates).zip(0..) {
+                let state = &candidate.state;
+                let value = if *key < first_left_out {
+                    usable_value(problem, state, goal, valuer.value(problem, state, goal))?
+                } else {
+                    f64::MAX
+                };
+                *key = candidate.rank(weight, value).with_number(place);
+            }
+            Ok(brood)
+        })
     }
 
     /// Stores the best `count` different candidates, and says whether any others were dropped.
@@ -136,6 +165,28 @@ impl<P: Problem> Traverser<'_, P> {
     }
 }
 
+/// Does `work` on each share: on all cores, if the beam is wide and the valuer has twins.
+fn share_out<P: Problem, S: Send, T: Send>(
+    shares: Vec<S>,
+    width: usize,
+    valuer: &mut dyn Valuer<P>,
+    work: impl Fn(S, &mut dyn Valuer<P>) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    if width < WIDE || valuer.twin().is_none() {
+        return shares.into_iter().map(|share| work(share, valuer)).collect();
+    }
+    let twins: Vec<_> = shares.iter().flat_map(|_| valuer.twin()).collect();
+    let results: Vec<_> = shares.into_par_iter().zip(twins).map(|(share, mut twin)| work(share, &mut *twin)).collect();
+    results.into_iter().collect()
+}
+
+impl<P: Problem> Candidate<P> {
+    #[inline]
+    fn rank(&self, weight: f64, value: f64) -> Rank {
+        Rank::of(weight, if weight > 0.0 { self.cost.into() } else { 0.0 }, value)
+    }
+}
+
 impl<P: Problem> Brood<P> {
     fn of(
         problem: &P,
@@ -175,10 +226,9 @@ impl<P: Problem> Brood<P> {
                     brood.found = Some(place);
                 }
                 let value = usable_value(problem, &state, goal, value)?;
-                brood.keys.push(
-                    Rank::of(weight, if weight > 0.0 { cost.into() } else { 0.0 }, value).with_number(place as u32),
-                );
-                brood.candidates.push(Candidate { state, parent, cost });
+                let candidate = Candidate { state, parent, cost };
+                brood.keys.push(candidate.rank(weight, value).with_number(place as u32));
+                brood.candidates.push(candidate);
             }
         }
         Ok(brood)

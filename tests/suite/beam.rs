@@ -1,8 +1,9 @@
 use std::collections::HashSet;
 
+use heurlab::evaluator::Valuer;
 use heurlab::problem::Problem;
 use heurlab::problem::tiles::Tiles16;
-use heurlab::search::{Ending, SearchSettings};
+use heurlab::search::{Ending, SearchSettings, Searcher};
 use proptest::prelude::*;
 
 use crate::common::*;
@@ -70,6 +71,40 @@ fn a_wide_beam_gives_the_same_on_any_number_of_threads() {
         )))
     };
     assert_eq!(run(1), run(3));
-    desk.refuses("solve cube --random 1 --width 5", &["--width", "beam"]);
+    desk.refuses("solve cube --random 1 -e travel --width 5", &["--width", "beam"]);
     desk.refuses("solve cube --random 1 --search beam --prune", &["a beam cannot"]);
+}
+
+/// Gives each node of a star its own number as its value. Its rough twin is right only to the nearest ten.
+struct Star {
+    is_rough: bool,
+}
+
+impl Valuer<Graph> for Star {
+    fn value(&mut self, _: &Graph, &node: &usize, _: &usize) -> f64 {
+        (if self.is_rough { node / 10 * 10 } else { node }) as f64
+    }
+
+    fn rough(&self) -> Option<Box<dyn Valuer<Graph> + '_>> {
+        Some(Box::new(Self { is_rough: true }))
+    }
+}
+
+#[test]
+fn a_bushy_beam_chooses_from_the_rough_valuers_shortlist() {
+    // Nodes are developed one at a time: 0, 1, then one of 20 to 39, of which only `way` leads on.
+    let solves = |way: usize| {
+        let arcs: Vec<_> = (1..20)
+            .map(|node| (0, node, 1))
+            .chain((20..40).rev().map(|node| (1, node, 1)))
+            .chain([(way, 40, 1)])
+            .collect();
+        let graph = Graph::new(&arcs, &[0.0; 41]);
+        let outcome = Searcher::new(&graph, &SearchSettings::beam(1))
+            .unwrap()
+            .solve(&graph.instance(0), &mut Star { is_rough: false });
+        outcome.unwrap().ending == Ending::Solved
+    };
+    // The shortlist is the first three that were made of the roughly best: 29, 28 and 27.
+    assert_eq!(Vec::from_iter((20..40).filter(|&way| solves(way))), [27]);
 }

@@ -137,7 +137,13 @@ fn every_ready_experiment_runs() {
         assert_eq!(desk.run(&format!("new {name}")).code, 0);
         assert_eq!(desk.read(&format!("{name}.toml")), std::fs::read_to_string(&path).unwrap().replace("../data/", ""));
         let text = desk.read(&format!("{name}.toml"));
-        let small = if text.contains("developments =") { "--set budget.developments=2000" } else { "" };
+        let small = match text.contains("developments =") {
+            _ if text.contains("seconds =") => {
+                "--set budget.developments=2000 --set test.random=2 --set test.search.resign=100"
+            }
+            true => "--set budget.developments=2000",
+            false => "",
+        };
         assert!(!desk.json(&format!("run {name}.toml --set seeds=1 --set marks=[] {small}")).is_empty());
         assert!(desk.read(&format!("reports/{name}/index.html")).contains("<table"));
     }

@@ -16,6 +16,7 @@ mod psvn;
 mod public_data;
 mod public_problems;
 mod search;
+mod shipped;
 mod sokoban;
 mod tiles;
 mod tuners;

@@ -7,6 +7,9 @@ use super::block::Block;
 /// How much of their running means the gradient and its square keep at each step.
 pub(super) const DECAYS: [f32; 2] = [0.9, 0.999];
 
+/// Each step shrinks the weights by this times its size, so that early mistakes fade.
+const WEIGHT_DECAY: f32 = 0.02;
+
 #[derive(Clone, Debug)]
 pub(super) struct Adam {
     pub gradient: Vec<Block>,
@@ -18,6 +21,13 @@ impl Adam {
     pub fn new(weights: impl Iterator<Item = Block>) -> Self {
         let state: Vec<_> = weights.map(|weights| [weights, Block::ZERO, Block::ZERO]).collect();
         Self { gradient: vec![Block::ZERO; state.len()], state }
+    }
+
+    /// The last block of weights. In a column of the first layer, those are the biases.
+    #[inline(always)]
+    pub fn last_weights(&mut self) -> &mut Block {
+        let last = self.state.len() - 1;
+        &mut self.state[last][0]
     }
 
     /// Takes a step down the gradient, and gives `store` the place and the weights of each block.
@@ -32,7 +42,8 @@ impl Adam {
                 .minus(simd, &TINY);
             let squared = gradient.times(simd, gradient).plus(simd, &TINY);
             *square = square.plus_scaled(simd, 1.0 - DECAYS[1], &squared.minus(simd, square));
-            *weights = weights.plus_scaled(simd, -rate, &mean.times(simd, &roughly_inverse_root(simd, *square)));
+            let direction = mean.times(simd, &roughly_inverse_root(simd, *square));
+            *weights = weights.plus_scaled(simd, -rate, &direction.plus_scaled(simd, WEIGHT_DECAY, weights));
             store(place, weights);
         }
     }

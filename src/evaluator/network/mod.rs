@@ -1,11 +1,13 @@
-//! The network: facts → a wide ReLU layer → 31 ReLU and one linear unit → a value.
+//! The network: facts → a wide and sparse layer → 32 units → a value.
 
 mod adam;
 mod block;
-mod layers;
+mod first;
+mod slice;
 #[cfg(test)]
 mod tests;
 mod train;
+mod upper;
 mod valuer;
 
 use rand::Rng;
@@ -20,9 +22,9 @@ use block::{Block, LANES, Packed};
 use std::sync::Arc;
 
 use bytemuck::Zeroable;
-use layers::{Upper, UpperMut};
 use pulp::Scalar;
 pub use train::Trainer;
+use upper::{SKIP, Upper};
 
 /// The widest first layer.
 const WIDEST: usize = 4096;
@@ -56,6 +58,8 @@ pub struct Network {
     first: Vec<Packed>,
     /// See [`Upper`].
     upper: Vec<Block>,
+    /// The fixed factor that takes the output into the units of distance.
+    unit: f32,
     /// For each view but the first: what each fact becomes.
     symmetries: Arc<[Vec<u32>]>,
 }
@@ -75,7 +79,8 @@ impl Network {
             columns,
             quantities: profile.quantities,
             first: vec![Packed::zeroed(); (inputs + 1) * columns],
-            upper: vec![Block::ZERO; Upper::blocks(columns)],
+            upper: vec![Block::ZERO; upper::blocks(columns)],
+            unit: 1.0,
             symmetries: (purpose.symmetries)(shape.views - 1).into(),
         })
     }
@@ -85,13 +90,13 @@ impl Network {
         let mut network = Self::zeroed(shape, purpose)?;
         let mut scatter = |reach: f32| Block(std::array::from_fn(|_| stream.random_range(-reach..reach)));
         network.first.fill_with(|| Packed::of(Scalar, &scatter(0.1)));
-        let upper = UpperMut::of(&mut network.upper);
+        let upper = Upper::of_mut(&mut network.upper);
         upper.second.fill_with(|| scatter((3.0 / shape.width as f32).sqrt()));
-        upper.second.iter_mut().for_each(|weights| weights.0[layers::SKIP] /= 5.0);
+        upper.second.iter_mut().for_each(|weights| weights.0[SKIP] /= 5.0);
         *upper.output = scatter(0.2);
-        upper.output.0[layers::SKIP] = 1.0;
+        upper.output.0[SKIP] = 1.0;
         let Survey { step_cost, depth, .. } = *purpose.survey();
-        upper.finish.0[layers::UNIT] = (step_cost * (depth as f64 / 16.0).max(1.0)) as f32;
+        network.unit = (step_cost * (depth as f64 / 16.0).max(1.0)) as f32;
         Ok(network)
     }
 
@@ -101,10 +106,20 @@ impl Network {
         Self { symmetries: Arc::new([]), ..self.clone() }
     }
 
+    /// The network that reads each fact as this one reads its image.
+    pub(super) fn reading(&self, images: &[u32]) -> Self {
+        let mut network = self.clone();
+        for (row, &image) in network.first.chunks_exact_mut(self.columns).zip(images) {
+            row.copy_from_slice(&self.first[image as usize * self.columns..][..self.columns]);
+        }
+        network
+    }
+
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
     pub(super) fn from_bytes(shape: NetworkShape, purpose: &Purpose, bytes: &[u8]) -> Result<Self> {
         let mut network = Self::zeroed(shape, purpose).map_err(|error| error.within("network"))?;
-        let (wanted, found) = (size_of_val(&network.first[..]) + size_of_val(&network.upper[..]), bytes.len());
+        let (wanted, found) =
+            (size_of_val(&network.first[..]) + size_of_val(&network.upper[..]) + size_of::<f32>(), bytes.len());
         require(found == wanted, "weights", &format!("this network's take {wanted} bytes, but there are {found}"))?;
         let (first, upper) = bytes.split_at(size_of_val(&network.first[..]));
         for (packed, bytes) in network.first.iter_mut().zip(first.chunks(2 * LANES)) {
@@ -113,7 +128,7 @@ impl Network {
                 &Block(std::array::from_fn(|lane| f32::from_le_bytes([0, 0, bytes[2 * lane], bytes[2 * lane + 1]]))),
             );
         }
-        let weights = network.upper.iter_mut().flat_map(|block| &mut block.0);
+        let weights = network.upper.iter_mut().flat_map(|block| &mut block.0).chain([&mut network.unit]);
         weights.zip(upper.as_chunks().0).for_each(|(weight, &bytes)| *weight = f32::from_le_bytes(bytes));
         require(network.weights().iter().all(|weight| weight.is_finite()), "weights", "some are not finite numbers")?;
         Ok(network)
@@ -136,6 +151,7 @@ impl Network {
             .map(|packed| packed.unpack(Scalar))
             .chain(self.upper.iter().copied())
             .flat_map(|block| block.0)
+            .chain([self.unit])
             .collect()
     }
 
@@ -150,7 +166,7 @@ impl Network {
     }
 
     pub(super) fn valuer<P: Problem>(&self) -> valuer::NetworkValuer<'_, P> {
-        valuer::NetworkValuer::new(self, pulp::Arch::new())
+        valuer::NetworkValuer::new(self, pulp::Arch::new(), self.shape().views)
     }
 }
 

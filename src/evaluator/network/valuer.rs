@@ -4,15 +4,21 @@ use pulp::{Arch, Simd, WithSimd};
 
 use super::Network;
 use super::block::Block;
+use super::upper::{Pass, Upper};
 use crate::evaluator::Valuer;
 use crate::problem::{FactChanges, Problem};
 
 /// After this many updates in a row the sums are made afresh, before rounding errors can grow.
 const MOST_UPDATES: u32 = 32;
 
+/// With this many views, a shortlist by one of them saves time.
+const MANY_VIEWS: usize = 4;
+
 pub(in crate::evaluator) struct NetworkValuer<'n, P: Problem> {
     network: &'n Network,
     arch: Arch,
+    /// How many of the network's views it uses.
+    views: usize,
     /// The state that was developed last, and how many facts a state has.
     parent: Option<(P::State, usize)>,
     parent_sums: Vec<Block>,
@@ -25,25 +31,26 @@ pub(in crate::evaluator) struct NetworkValuer<'n, P: Problem> {
     seen: Vec<u32>,
     quantities: Vec<f64>,
     spare_sums: Vec<Block>,
-    room: Vec<u16>,
+    pass: Pass,
     lone_value: Vec<f64>,
 }
 
 impl<'n, P: Problem> NetworkValuer<'n, P> {
-    pub fn new(network: &'n Network, arch: Arch) -> Self {
+    pub fn new(network: &'n Network, arch: Arch, views: usize) -> Self {
         Self {
             network,
             arch,
+            views,
             parent: None,
-            parent_sums: vec![Block::ZERO; network.columns * network.shape().views],
+            parent_sums: vec![Block::ZERO; network.columns * views],
             recent: Vec::new(),
             recent_sums: Vec::new(),
             updates: 0,
             changes: FactChanges::default(),
             seen: Vec::new(),
             quantities: vec![0.0; network.quantities],
-            spare_sums: vec![Block::ZERO; network.columns * network.shape().views],
-            room: network.room(),
+            spare_sums: vec![Block::ZERO; network.columns * views],
+            pass: Pass::new(network.columns),
             lone_value: Vec::new(),
         }
     }
@@ -82,7 +89,11 @@ impl<P: Problem> Valuer<P> for NetworkValuer<'_, P> {
     }
 
     fn twin(&self) -> Option<Box<dyn Valuer<P> + Send + '_>> {
-        Some(Box::new(Self::new(self.network, self.arch)))
+        Some(Box::new(Self::new(self.network, self.arch, self.views)))
+    }
+
+    fn rough(&self) -> Option<Box<dyn Valuer<P> + '_>> {
+        (self.views >= MANY_VIEWS).then(|| Box::new(Self::new(self.network, self.arch, 1)) as _)
     }
 
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64 {
@@ -126,6 +137,7 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
         valuer.move_to(simd, problem, parent, goal);
         let NetworkValuer {
             network,
+            views,
             parent_sums,
             recent,
             recent_sums,
@@ -133,7 +145,7 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
             quantities,
             spare_sums,
             seen,
-            room,
+            pass,
             ..
         } = valuer;
         let columns = parent_sums.len();
@@ -141,7 +153,7 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
         if recent_sums.len() < children.len() * columns {
             recent_sums.resize(children.len() * columns, Block::ZERO);
         }
-        let (upper, share) = (network.upper(), 1.0 / network.shape().views as f32);
+        let (upper, share) = (Upper::of(&network.upper), network.unit / *views as f32);
         changes.clear();
         for (child, sums) in children.iter().zip(recent_sums.chunks_exact_mut(columns)) {
             changes.clear_for_sibling();
@@ -158,7 +170,7 @@ impl<P: Problem> WithSimd for Family<'_, '_, P> {
             }
             let mut total = 0.0;
             for view in sums.chunks_exact(network.columns) {
-                total += upper.forward(simd, view, room).value;
+                total += upper.forward(simd, view, pass);
             }
             values.push((total * share).into());
         }

@@ -15,10 +15,17 @@ use crate::{Error, Result};
 pub(super) enum Origin {
     /// It is a random instance, or one from a list.
     Drawn,
-    /// The same, for one long greedy search.
-    Probe,
+
     /// A walk of this many steps from the goal.
     Walk(usize),
+}
+
+/// How one tree of a chain is grown and labelled.
+#[derive(Clone, Copy)]
+struct Growth {
+    is_greedy: bool,
+    developments: u64,
+    boost: f64,
 }
 
 /// One thread's working memory.
@@ -57,8 +64,13 @@ impl<'a, P: Problem> Labeller<'a, P> {
         })
     }
 
-    /// The samples, and the state at which the searches ended unless they failed.
-    pub fn harvest(&mut self, instance: &Instance<P>, origin: Origin) -> Result<(Harvest, Option<P::State>)> {
+    /// The samples, and the state at which the searches ended unless they failed. A probe is one long greedy search.
+    pub fn harvest(
+        &mut self,
+        instance: &Instance<P>,
+        origin: Origin,
+        is_probe: bool,
+    ) -> Result<(Harvest, Option<P::State>)> {
         let mut harvest = Harvest::default();
         let end = match *self.labelling {
             Labelling::Depths { samples } => self.depths(instance, samples, &mut harvest)?,
@@ -66,14 +78,10 @@ impl<'a, P: Problem> Labeller<'a, P> {
             Labelling::Paths { is_exact, with_siblings } => {
                 self.path(instance, is_exact, with_siblings, &mut harvest)?
             }
-            Labelling::BackedUp { developments, .. } if origin == Origin::Probe => {
-                std::mem::swap(&mut self.traverser, &mut self.greedy);
-                let end = self.chain(instance, origin, Labelling::PROBE * developments, 1, &mut harvest);
-                std::mem::swap(&mut self.traverser, &mut self.greedy);
-                end?
-            }
-            Labelling::BackedUp { developments, chain, .. } => {
-                self.chain(instance, origin, developments, chain, &mut harvest)?
+            Labelling::BackedUp { developments, chain, boost, .. } => {
+                let (developments, trees) =
+                    if is_probe { (Labelling::PROBE * developments, 1) } else { (developments, chain) };
+                self.chain(instance, origin, Growth { is_greedy: is_probe, developments, boost }, trees, &mut harvest)?
             }
         };
         Ok((harvest, end))
@@ -83,7 +91,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
         &mut self,
         instance: &Instance<P>,
         origin: Origin,
-        developments: u64,
+        growth: Growth,
         trees: u64,
         harvest: &mut Harvest,
     ) -> Result<Option<P::State>> {
@@ -94,9 +102,12 @@ impl<'a, P: Problem> Labeller<'a, P> {
             if let Origin::Walk(steps) = origin { steps as f64 * survey.greatest_cost } else { f64::INFINITY };
         for _ in 0..trees {
             let ending;
-            (ending, state) = match self.backed_up(&state, &instance.goal, developments, known, harvest) {
+            (ending, state) = match self.backed_up(&state, &instance.goal, growth, known, harvest) {
                 Err(cause @ Error::NotFinite { .. }) => {
-                    harvest.records.push(Record::failed(cause, self.traverser.effort().developed));
+                    harvest.records.push(Record::failed(
+                        cause,
+                        if growth.is_greedy { &self.greedy } else { &self.traverser }.effort().developed,
+                    ));
                     return Ok(None);
                 }
                 end => end?,
@@ -228,17 +239,19 @@ impl<'a, P: Problem> Labeller<'a, P> {
         &mut self,
         start: &P::State,
         goal: &P::Goal,
-        developments: u64,
+        Growth { is_greedy, developments, boost }: Growth,
         known: f64,
         harvest: &mut Harvest,
     ) -> Result<(Ending, P::State)> {
-        let Self { traverser, backup, valuer, .. } = self;
+        let Self { traverser, greedy, backup, valuer, .. } = self;
+        let traverser = if is_greedy { greedy } else { traverser };
         backup.clear();
         let start_value = traverser.begin(start, goal, usize::MAX, &mut **valuer, backup)?;
         let progress = traverser.advance(developments, goal, &mut **valuer, backup)?;
         let (ending, end) = ending_of(progress, traverser);
         let tree = traverser.tree();
-        for (node, label) in backup.labels(known) {
+        // A tree that reached the goal has nothing to catch up on.
+        for (node, label) in backup.labels(known, if ending == Ending::Resigned { boost } else { 0.0 }) {
             self.evaluator.read(self.arena.problem, tree.state(node), goal, &mut harvest.inputs);
             harvest.labels.push(label);
         }

@@ -144,7 +144,7 @@ impl<P: Problem> Workout for SequenceWorkout<'_, P> {
         let mut harvests = Vec::new();
         for index in starts {
             self.take_turn(index, |instance| {
-                let (harvest, end) = labeller.harvest(instance, Origin::Drawn)?;
+                let (harvest, end) = labeller.harvest(instance, Origin::Drawn, false)?;
                 let (records, mut path) = (harvest.records.clone(), Effort::default());
                 records.iter().for_each(|record| path += record.effort);
                 harvests.push(harvest);

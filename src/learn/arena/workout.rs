@@ -60,9 +60,8 @@ impl<P: Problem> Workout for ProblemWorkout<'_, P> {
         let harvests =
             search_each(arena.problem, &search, &sample, starts.clone().count(), prepare, |labeller, task| {
                 let index = starts.start + task as u64;
-                let is_probe = labelling.is_probe(index);
-                let (instance, origin) = self.start(index, if is_probe { 0.0 } else { labelling.walks() });
-                labeller.harvest(&instance, if is_probe { Origin::Probe } else { origin }).map(|(harvest, _)| harvest)
+                let (instance, origin) = self.start(index, labelling.walks(index));
+                labeller.harvest(&instance, origin, labelling.is_probe(index)).map(|(harvest, _)| harvest)
             });
         harvests?.into_iter().collect()
     }

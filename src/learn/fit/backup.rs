@@ -49,9 +49,11 @@ impl Backup {
 
     /// Each developed node's cheapest way, over all arcs seen, to an undeveloped node's value.
     /// A node with no way out is a dead end, and its label is infinite.
-    /// A path of cost `known` leads from the root to the goal.
-    pub fn labels(&mut self, known: f64) -> impl Iterator<Item = (NodeId, f64)> {
+    /// A path of cost `known` leads from the root to the goal. For `boost`, see [`Labelling`](super::Labelling).
+    pub fn labels(&mut self, known: f64, boost: f64) -> impl Iterator<Item = (NodeId, f64)> {
         let Self { values, developed, arcs, .. } = self;
+        let total = |values: &[f64]| developed.iter().map(|&node| values[node as usize]).sum::<f64>();
+        let before = total(values);
         developed.iter().for_each(|&node| values[node as usize] = f64::INFINITY);
         values[0] = values[0].min(known);
         // Values flow up toward the root and then down side branches, so the sweeps go both ways.
@@ -63,6 +65,8 @@ impl Backup {
                 values[from as usize] = if through < known { through } else { known };
             }
         }
-        developed.iter().map(|&node| (node, values[node as usize]))
+        let rise = (total(values) - before) / developed.len() as f64;
+        let extra = if rise.is_finite() { boost * rise } else { 0.0 };
+        developed.iter().map(move |&node| (node, (values[node as usize] + extra).max(0.0)))
     }
 }

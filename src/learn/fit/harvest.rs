@@ -39,6 +39,9 @@ pub enum Labelling {
         /// The share of starts that get one long greedy search instead. It ends up in any false
         /// minimum that the evaluator has, which small trees seldom reach, and so fills it in.
         probes: f64,
+        /// A tree's labels rise by this many times their mean rise, on top of it. Backing up alone takes
+        /// hundreds of rounds to carry values out to a distant start.
+        boost: f64,
     },
 }
 
@@ -48,6 +51,26 @@ impl Labelling {
 
     pub(in crate::learn) fn is_probe(&self, start: u64) -> bool {
         matches!(*self, Self::BackedUp { probes, .. } if ((start + 1) as f64 * probes) as u64 > (start as f64 * probes) as u64)
+    }
+
+    /// The share of the starts like number `start` that are walks from the goal.
+    pub(in crate::learn) fn walks(&self, start: u64) -> f64 {
+        match *self {
+            // Walks may never reach some kinds of state, so one probe in four starts from a drawn one.
+            Self::BackedUp { walks, .. } if self.is_probe(start) => 0.75 * walks,
+            Self::BackedUp { walks, .. } => walks,
+            // Random starts may all be beyond A*.
+            Self::Paths { is_exact: true, .. } => 0.5,
+            Self::Depths { .. } | Self::Distances { .. } | Self::Paths { .. } => 0.0,
+        }
+    }
+
+    /// This labelling, once `progress` of the budget is spent. A boost adds noise, so it fades out.
+    pub(super) fn at(mut self, progress: f64) -> Self {
+        if let Self::BackedUp { boost, .. } = &mut self {
+            *boost *= (1.0 - progress / 0.6).max(0.0);
+        }
+        self
     }
 
     /// The search that grows the trees, given the experiment's own.
@@ -64,15 +87,6 @@ impl Labelling {
             Self::BackedUp { developments, path_weight, .. } => {
                 SearchSettings::weighted(path_weight).capped(8 * developments as usize)
             }
-        }
-    }
-
-    pub(in crate::learn) fn walks(&self) -> f64 {
-        match *self {
-            Self::BackedUp { walks, .. } => walks,
-            // Random starts may all be beyond A*.
-            Self::Paths { is_exact: true, .. } => 0.5,
-            Self::Depths { .. } | Self::Distances { .. } | Self::Paths { .. } => 0.0,
         }
     }
 

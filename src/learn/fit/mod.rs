@@ -47,7 +47,7 @@ impl Reaper {
                 (count, Labelling::Depths { samples: (most / count).clamp(1, samples) })
             }
             Labelling::Distances { samples } => (count.min(most / samples.min(usual as usize)).max(1), self.labelling),
-            other => (count.min((most as f64 / usual) as usize).max(1), other),
+            other => (count.min((most as f64 / usual) as usize).max(1), other.at(meter.progress())),
         };
         let before = meter.spent();
         let mut harvest = meter.harvest(evaluator, &labelling, count)?;

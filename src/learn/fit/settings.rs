@@ -186,6 +186,8 @@ struct Lookahead {
     path_weight: f64,
     walks: f64,
     probes: f64,
+    /// Left out, it is 0 but for a network on a deep problem. Elsewhere its noise costs more than it gains.
+    boost: Option<f64>,
     /// The samples that are shuffled together for a network, or pooled for a formula.
     pool: usize,
     batch: usize,
@@ -202,6 +204,7 @@ impl Default for Lookahead {
             path_weight: 0.5,
             walks: 1.0,
             probes: 0.02,
+            boost: None,
             pool: 32_768,
             batch: 8192,
             rate: 0.003,
@@ -221,13 +224,16 @@ impl Method for Lookahead {
     }
 
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
-        let &Self { developments, chain, path_weight, walks, probes, pool, batch, rate, loss, penalty, .. } = self;
+        let &Self { developments, chain, path_weight, walks, probes, boost, pool, batch, rate, loss, penalty } = self;
         require((1..=100_000).contains(&developments), "developments", "must be from 1 to 100,000")?;
         require((1..=1000).contains(&chain), "chain", "must be from 1 to 1,000")?;
         require((0.0..=1.0).contains(&path_weight), "path_weight", "must be from 0 to 1")?;
         require((0.0..=1.0).contains(&walks), "walks", "must be from 0 to 1")?;
         require((0.0..=1.0).contains(&probes), "probes", "must be from 0 to 1")?;
-        let labelling = Labelling::BackedUp { developments, chain, path_weight, walks, probes };
+        let usual_boost = ((purpose.profile.longest_walk as f64 - 150.0) / 200.0).clamp(0.0, 1.5);
+        let boost = boost.unwrap_or(if start.formula().is_some() { 0.0 } else { usual_boost });
+        require((0.0..=4.0).contains(&boost), "boost", "must be from 0 to 4")?;
+        let labelling = Labelling::BackedUp { developments, chain, path_weight, walks, probes, boost };
         Fitting { loss, penalty, pool, holds_parts: false }.any_learner(start, purpose, labelling, batch, rate)
     }
 }

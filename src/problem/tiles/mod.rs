@@ -104,10 +104,10 @@ fn profile(frame: &Frame) -> Profile {
             parameters: vec![("a", 0.0, [0.0, 2.0]), ("b", 1.0, [0.5, 4.0]), ("c", 0.0, [0.0, 200.0])],
         },
         experiment_tree: if cells <= 16 { 500 } else { 4 * cells * cells },
-        longest_walk: cells * (frame.rows + frame.columns) / 2,
+        longest_walk: cells * cells / 3,
         is_symmetric: true,
         board_columns: Some(frame.columns),
-        ..Profile::new(name, features::list(frame), facts::count(cells))
+        ..Profile::new(name, features::list(frame), cells * cells)
     }
 }
 
@@ -192,17 +192,21 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
     }
 
     #[inline]
-    fn facts(&self, board: &Self::State, goal: &Self::Goal, visit: impl FnMut(u32)) {
-        self.each_fact(board, goal, visit);
+    fn facts(&self, board: &Self::State, _: &Self::Goal, visit: impl FnMut(u32)) {
+        self.each_fact(board, visit);
     }
 
     #[inline]
-    fn fact_changes(&self, from: &Self::State, to: &Self::State, goal: &Self::Goal, changes: &mut FactChanges) {
-        self.changed_facts([from, to], goal, changes);
+    fn fact_changes(&self, from: &Self::State, to: &Self::State, _: &Self::Goal, changes: &mut FactChanges) {
+        self.changed_facts([from, to], changes);
     }
 
     fn symmetries(&self, most: usize) -> Vec<Vec<u32>> {
-        (1..8).filter_map(|kind| self.symmetry(kind)).take(most).collect()
+        (1..8).filter_map(|kind| self.symmetry(kind, &self.goal)).take(most).collect()
+    }
+
+    fn facts_toward(&self, other: &Self::Goal) -> Option<Vec<u32>> {
+        (0..8).find_map(|kind| self.symmetry(kind, other))
     }
 
     fn parse_state(&self, text: &str) -> Result<Self::State, String> {
