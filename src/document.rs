@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use toml::de::{DeTable, DeValue};
 use toml::{Table, Value};
 
-use crate::error::unknown;
+use crate::error::{require, unknown};
 use crate::{Error, Result, files};
 
 /// A TOML file's table, with the text that it came from.
@@ -34,16 +34,8 @@ impl Document {
 
     /// Refuses a file whose `version` is later than the one that this release writes.
     pub fn check_version(&self, known: u32) -> Result<()> {
-        match self.table.get("version").and_then(Value::as_integer) {
-            Some(found) if found > i64::from(known) => Err(self.locate(Error::setting(
-                "version",
-                format!(
-                    "the file has format version {found}, and heurlab {} reads up to version {known}",
-                    crate::VERSION
-                ),
-            ))),
-            _ => Ok(()),
-        }
+        let found = self.table.get("version").and_then(Value::as_integer).unwrap_or(0);
+        check_version(found, known).map_err(|error| self.locate(error))
     }
 
     /// Turns an error about a setting into one that names this file and the line.
@@ -80,6 +72,16 @@ impl Document {
         }
         offset.map(|offset| line_at(&self.text, offset))
     }
+}
+
+/// Refuses a format version that is later than the `known` one.
+pub(crate) fn check_version(found: i64, known: u32) -> Result<()> {
+    let release = crate::VERSION;
+    require(
+        found <= known.into(),
+        "version",
+        &format!("the file has format version {found}, and heurlab {release} reads up to version {known}"),
+    )
 }
 
 fn line_at(text: &str, offset: usize) -> usize {

@@ -37,6 +37,9 @@ pub enum Error {
         /// The cause.
         source: std::io::Error,
     },
+    /// Ctrl-C or SIGTERM stopped the work.
+    #[error("stopped by a signal; the same command goes on from here")]
+    Interrupted,
     /// Any other failure that is not the input's fault.
     #[error("{0}")]
     Failed(String),

@@ -9,6 +9,9 @@ use crate::{Error, Result};
 /// The largest text file that is read, in bytes.
 const LARGEST_TEXT: u64 = 256 << 20;
 
+/// What the name of a file that is not yet whole begins with.
+const DRAFT: &str = ".draft-";
+
 /// Reads a UTF-8 file, less its byte order mark.
 pub(crate) fn read_text(path: &Path) -> Result<String> {
     let refuse = |cause: &dyn std::fmt::Display| Error::Input(format!("{}: {cause}", path.display()));
@@ -49,5 +52,25 @@ pub(crate) fn draft_beside(path: &Path) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().filter(|p| !p.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Opened here so that it gets a new file's usual permissions, not a temporary file's.
-    tempfile::Builder::new().prefix(".draft-").make_in(folder, |path| File::create_new(path))
+    tempfile::Builder::new().prefix(DRAFT).make_in(folder, |path| File::create_new(path))
+}
+
+/// Removes a file, if it is there.
+#[cfg(feature = "lab")]
+pub(crate) fn remove(path: &Path) -> Result<()> {
+    fs::remove_file(path)
+        .or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(Error::io(path)(cause)) })
+}
+
+/// Removes the drafts that killed processes left in `folder`, and down to `depth` folders below it.
+#[cfg(feature = "lab")]
+pub(crate) fn remove_old_drafts(folder: &Path, depth: u32) {
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().as_encoded_bytes().starts_with(DRAFT.as_bytes()) {
+            // One that stays does no harm.
+            let _ = fs::remove_file(entry.path());
+        } else if depth > 0 && entry.file_type().is_ok_and(|kind| kind.is_dir()) {
+            remove_old_drafts(&entry.path(), depth - 1);
+        }
+    }
 }

@@ -17,7 +17,9 @@
 mod document;
 mod error;
 mod files;
+mod interrupt;
 pub mod random;
+pub mod saving;
 
 pub mod evaluator;
 pub mod learn;

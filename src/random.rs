@@ -50,6 +50,13 @@ impl Digest {
         Self(rand_xoshiro::SplitMix64::seed_from_u64(mixed ^ number).next_u64())
     }
 
+    /// Quicker than [`text`](Self::text), and not the same.
+    pub fn bytes(self, bytes: &[u8]) -> Self {
+        let (words, rest) = bytes.as_chunks();
+        let words = words.iter().map(|&word| u64::from_le_bytes(word)).chain(rest.iter().map(|&byte| byte.into()));
+        words.fold(self.number(bytes.len() as u64), Self::number)
+    }
+
     pub fn text(self, text: &str) -> Self {
         text.bytes().fold(self.number(text.len() as u64), |digest, byte| digest.number(byte.into()))
     }

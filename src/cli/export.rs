@@ -31,15 +31,17 @@ impl Export {
         let mut writer = None;
         for series in &folder.manifest().series {
             for (part, _) in folder.ended_parts(series)? {
-                let frame = part.read(self.table)?;
+                let table = part.open(self.table)?;
                 let writer = match &mut writer {
                     Some(writer) => writer,
                     None => writer.insert(
-                        SheetWriter::new(frame.names().map(str::to_owned).collect(), self.format, stdout())
+                        SheetWriter::new(table.names().map(str::to_owned).collect(), self.format, stdout())
                             .map_err(unwritable)?,
                     ),
                 };
-                frame.rows().try_for_each(|row| writer.row(row)).map_err(unwritable)?;
+                for group in table.groups() {
+                    group?.rows().try_for_each(|row| writer.row(row)).map_err(unwritable)?;
+                }
             }
         }
         let writer = writer.ok_or_else(|| Error::Input(format!("{}: no job has ended yet", self.run.display())))?;

@@ -2,11 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::options::{FormatOption, ProblemOptions, SetOptions, ThreadsOption, count};
-use super::output::{Bar, print_results, tell};
+use super::options::{FormatOption, ProblemOptions, SetOptions, WorkOptions, count};
+use super::output::{print_results, tell};
 use crate::Result;
 use crate::evaluator::EvaluatorSource;
-use crate::experiment::{Experiment, RunOptions};
+use crate::experiment::Experiment;
 use crate::learn::MethodKind;
 use crate::problem::{Profile, ProfileOf};
 
@@ -43,7 +43,7 @@ pub(super) struct Learn {
     #[command(flatten)]
     set: SetOptions,
     #[command(flatten)]
-    threads: ThreadsOption,
+    work: WorkOptions,
     #[command(flatten)]
     format: FormatOption,
 }
@@ -51,11 +51,7 @@ pub(super) struct Learn {
 impl Learn {
     pub fn run(self) -> Result<()> {
         let experiment = self.experiment()?;
-        let bar = Bar::new();
-        let show = |share, job: &str| bar.show(share, job);
-        let options = RunOptions { out: self.out.clone(), threads: Some(self.threads.count()), progress: Some(&show) };
-        let results = experiment.learn(&options)?;
-        drop(bar);
+        let results = self.work.with(self.out.clone(), |options| experiment.learn(options))?;
         print_results(&results, self.format.format)?;
         tell(format_args!("Evaluator: {}", self.out.display()));
         Ok(())

@@ -15,6 +15,8 @@ mod run;
 mod search_options;
 mod solution_table;
 mod solve;
+mod status;
+mod task;
 
 use std::io::ErrorKind;
 use std::process::ExitCode;
@@ -35,6 +37,7 @@ struct Cli {
 enum Command {
     New(new::New),
     Run(run::Run),
+    Status(status::Status),
     Report(report::Report),
     Export(export::Export),
     Learn(learn::Learn),
@@ -43,13 +46,20 @@ enum Command {
     Exact(exact::Exact),
     Inspect(inspect::Inspect),
     List(list::List),
+    #[command(hide = true)]
+    Task(task::Task),
 }
 
 /// Runs the command in the process's arguments. The code is 2 for bad input, and 1 for any other failure.
 pub fn main() -> ExitCode {
+    // A file that passes the process's size limit is then an error like a full disk, and no crash.
+    #[cfg(unix)]
+    let _ = signal_hook::flag::register(signal_hook::consts::SIGXFSZ, std::sync::Arc::default());
     let outcome = match Cli::parse().command {
         Command::New(command) => command.run(),
         Command::Run(command) => command.run(),
+        Command::Status(command) => command.run(),
+        Command::Task(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Learn(command) => command.run(),

@@ -1,11 +1,13 @@
 //! Options that several commands share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use clap::Args;
 
+use super::output::{Bar, tell};
 use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose, Shipped};
-use crate::experiment::Experiment;
+use crate::experiment::{Experiment, RunOptions};
 use crate::learn::TestSet;
 use crate::problem::{Instance, Problem, WithProblem, is_problem_file, with_problem};
 use crate::random::Streams;
@@ -41,7 +43,7 @@ impl<W: WithProblem> WithProblem for Warned<W> {
 }
 
 pub(super) fn warn(warnings: &[String]) {
-    warnings.iter().for_each(|warning| super::output::tell(format_args!("warning: {warning}")));
+    warnings.iter().for_each(|warning| tell(format_args!("warning: {warning}")));
 }
 
 pub(super) fn parse_instance<P: Problem>(problem: &P, state: &str) -> Result<Instance<P>> {
@@ -110,6 +112,35 @@ impl ThreadsOption {
     pub fn count(&self) -> usize {
         self.threads.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
     }
+}
+
+#[derive(Args)]
+pub(super) struct WorkOptions {
+    #[command(flatten)]
+    threads: ThreadsOption,
+    /// The time between saves, from which the same command goes on if it is stopped [default: 5]
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    save_every: Option<Duration>,
+}
+
+impl WorkOptions {
+    /// Does `work` behind a progress bar, with options that write to `out`.
+    pub fn with<T>(&self, out: PathBuf, work: impl FnOnce(&RunOptions) -> T) -> T {
+        let bar = Bar::new();
+        work(&RunOptions {
+            out,
+            threads: Some(self.threads.count()),
+            save_every: self.save_every.unwrap_or(RunOptions::SAVE_EVERY),
+            catches_signals: true,
+            progress: Some(&|share, job| bar.show(share, job)),
+            news: Some(&|news| bar.aside(|| tell(news))),
+        })
+    }
+}
+
+fn seconds(text: &str) -> Result<Duration, String> {
+    let seconds = text.parse().ok().filter(|seconds| (0.0..=1e6).contains(seconds));
+    seconds.map(Duration::from_secs_f64).ok_or_else(|| "expected a number of seconds, up to a million".into())
 }
 
 #[derive(Args)]

@@ -37,6 +37,7 @@ impl Report {
             return Err(Error::Input(format!("{} holds another run; choose another folder with --out", out.display())));
         }
         check_replaceable(&out.join("index.html"))?;
+        let _turn = is_own.then(|| folders[0].turn_to_report()).transpose()?;
         on_threads(self.threads.count(), || {
             let results = Results::read(&folders)?;
             let page = results.write_report(&out)?;

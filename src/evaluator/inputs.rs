@@ -1,7 +1,9 @@
 //! What evaluators read from states, kept so that fitting need not know the problem.
 
+use serde::{Deserialize, Serialize};
+
 /// The readings of many states.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Inputs {
     numbers: Vec<f64>,
     codes: Vec<u32>,

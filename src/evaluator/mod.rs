@@ -22,6 +22,7 @@ pub use shipped::Shipped;
 pub use source::EvaluatorSource;
 
 use crate::problem::Problem;
+use crate::saving::Resumable;
 
 /// Anything that gives states values. The lower the value, the more promising the state.
 ///
@@ -112,6 +113,22 @@ impl Evaluator {
         match self {
             Self::Formula(formula) => Some(formula),
             Self::Network(_) => None,
+        }
+    }
+}
+
+impl Resumable for Evaluator {
+    fn save_state(&self, tape: &mut Vec<u8>) {
+        match self {
+            Self::Formula(formula) => formula.save_state(tape),
+            Self::Network(network) => network.save_state(tape),
+        }
+    }
+
+    fn restore_state(&mut self, tape: &mut &[u8]) -> crate::Result<()> {
+        match self {
+            Self::Formula(formula) => formula.restore_state(tape),
+            Self::Network(network) => Arc::make_mut(network).restore_state(tape),
         }
     }
 }

@@ -1,28 +1,38 @@
 //! Experiments: reading their settings, running them, and reporting.
 
 mod execute;
+mod job;
+mod options;
 mod plan;
 mod program;
+mod progress;
 mod ready;
 mod settings;
 mod single;
+mod slurm;
 mod sweep;
 mod test_sets;
+mod ticket;
 
 use std::path::{Path, PathBuf};
 
 use toml::Value;
 
 pub(crate) use execute::on_threads;
+pub use options::{RunOptions, Shard, ShowProgress};
 pub use ready::{READY, SAMPLES};
 pub use settings::EXPERIMENT_FORMAT;
+pub(crate) use ticket::Ticket;
 
 use crate::document::Document;
 use crate::error::require;
 use crate::problem::{Problem, ProfileOf, WithProblem, is_problem_file, with_problem};
+use crate::random::Digest;
 use crate::report::Results;
-use crate::store::{Hardware, Manifest, Presentation, RUN_FORMAT, RunFolder};
+use crate::store::{Hardware, Manifest, Presentation, RUN_FORMAT, Workplace};
 use crate::{Error, Result};
+use execute::{attend, conclude, execute};
+use job::StoredJob;
 use plan::Plan;
 use settings::Settings;
 
@@ -47,30 +57,6 @@ pub struct Experiment {
     document: Document,
     /// The keys that were set after reading, each with the name by which the user set it.
     overrides: Vec<(String, String)>,
-}
-
-/// Is told the share of a run that is done, and the name of a job that is running.
-pub type ShowProgress<'a> = &'a (dyn Fn(f64, &str) + Sync);
-
-/// Where and how an experiment runs. None of this changes its results.
-pub struct RunOptions<'a> {
-    /// The folder of a run, or the file that [`Experiment::learn`] writes.
-    pub out: PathBuf,
-    /// The threads to use. Left out, it is one for each core.
-    pub threads: Option<usize>,
-    /// What to tell of progress.
-    pub progress: Option<ShowProgress<'a>>,
-}
-
-impl RunOptions<'_> {
-    /// Writes to `out`, on all cores, in silence.
-    pub fn to(out: impl Into<PathBuf>) -> Self {
-        Self { out: out.into(), threads: None, progress: None }
-    }
-
-    fn threads(&self) -> usize {
-        self.threads.unwrap_or_else(rayon::current_num_threads).max(1)
-    }
 }
 
 /// A run that has ended.
@@ -112,7 +98,7 @@ impl Experiment {
     }
 
     /// Runs every method and seed on the problem that it names, and writes the report.
-    /// Jobs that an earlier try of the same run finished are not run again.
+    /// It goes on from whatever the same run, or a smaller form of it, left in the folder.
     pub fn run(&self, options: &RunOptions) -> Result<Run> {
         self.with_plans(|plans, manifest| run_plans(&plans, manifest, options), options)
     }
@@ -121,6 +107,48 @@ impl Experiment {
     pub fn run_on<P: Problem>(&self, problem: &P, options: &RunOptions) -> Result<Run> {
         let (plans, manifest) = self.plan(problem, options)?;
         run_plans(&plans, manifest, options)
+    }
+
+    /// Runs one shard of the jobs. If none of the run's jobs is then left, it writes the report.
+    pub fn run_shard(&self, shard: Shard, options: &RunOptions) -> Result<Option<Run>> {
+        self.run_some(|number| shard.has(number), options)
+    }
+
+    fn run_some(&self, is_ours: impl Fn(usize) -> bool, options: &RunOptions) -> Result<Option<Run>> {
+        let work = |plans: Vec<Plan>, manifest| {
+            let Workplace { folder, .. } = &Workplace::join(&options.out, manifest)?;
+            let jobs = StoredJob::all(&plans, folder);
+            let ours = (0..).zip(&jobs).filter_map(|(number, &job)| is_ours(number).then_some(job)).collect();
+            attend(folder, options, || {
+                execute(ours, plans.len() > 1, options)?;
+                jobs.iter().all(StoredJob::has_ended).then(|| conclude(folder, options)).transpose()
+            })
+        };
+        self.with_plans(work, options)
+    }
+
+    /// Submits the jobs that are missing to Slurm, waits for them, and writes the report. The cluster's
+    /// nodes must see `options.out`, the experiment's folder and the heurlab `program` at the same paths.
+    pub fn run_on_slurm(&self, program: &Path, options: &RunOptions) -> Result<Run> {
+        let work = |plans: Vec<Plan>, manifest| {
+            let (cluster, resources) = (slurm::Cluster::find()?, Settings::from_table(&self.document.table)?.slurm);
+            let Workplace { folder, .. } = &Workplace::join(&options.out, manifest)?;
+            let ticket = Ticket {
+                version: RUN_FORMAT,
+                out: options.out.canonicalize().map_err(Error::io(&options.out))?,
+                run: Digest::default().text(&folder.manifest().settings.to_string()).to_string(),
+                threads: resources.cores(),
+                save_every: options.save_every.as_secs_f64(),
+                tasks: Vec::new(),
+                file: self.folder()?.join(self.document.path.file_name().unwrap_or_default()),
+                experiment: self.document.table.clone(),
+            };
+            attend(folder, options, || {
+                cluster.see_through(&StoredJob::all(&plans, folder), ticket, &resources, program, options)?;
+                conclude(folder, options)
+            })
+        };
+        self.with_plans(work, options)
     }
 
     /// Runs the last method for the first seed, and saves what it learned as `options.out`.
@@ -268,12 +296,9 @@ fn is_within(key: &str, outer: &str) -> bool {
 }
 
 fn run_plans(plans: &[Plan], manifest: Manifest, options: &RunOptions) -> Result<Run> {
-    let folder = RunFolder::create(&options.out, manifest)?;
-    execute::execute(plans, &folder, options)?;
-    let best = folder.manifest().series.iter().filter_map(|series| folder.publish_best(series).transpose());
-    let evaluators = best.collect::<Result<_>>()?;
-    on_threads(options.threads(), || {
-        let results = Results::read(std::slice::from_ref(&folder))?;
-        Ok(Run { page: results.write_report(folder.path())?, results, evaluators })
+    let Workplace { folder, .. } = &Workplace::join(&options.out, manifest)?;
+    attend(folder, options, || {
+        execute(StoredJob::all(plans, folder), plans.len() > 1, options)?;
+        conclude(folder, options)
     })
 }

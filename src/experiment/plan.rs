@@ -29,7 +29,7 @@ pub(super) struct Plan<'p> {
     pub resolved: Table,
     shared: EvaluatorSource,
     pub is_pathless: bool,
-    budget: Budget,
+    pub budget: Budget,
     pub marks: Vec<u64>,
 }
 
@@ -37,8 +37,7 @@ pub(super) struct Plan<'p> {
 pub(super) struct Arm {
     pub info: SeriesInfo,
     pub method: Arc<dyn Method>,
-    /// Whether it has anything to do besides its test.
-    pub learns: bool,
+
     source: EvaluatorSource,
 }
 
@@ -202,15 +201,17 @@ impl Arm {
 
         let is_constant =
             kind.name == UNTUNED && settings.sequence.is_none() && !matches!(source, EvaluatorSource::Network { .. });
+        let mut resolved = encode(&heading)?;
+        resolved.extend(method.settings()?);
         let info = SeriesInfo {
             method: label,
             seeds: (settings.seed..).take(if is_constant { 1 } else { settings.seeds as usize }).collect(),
             parameters: parameter_names(&start),
+            budget: settings.budget.filter(|_| learns),
+            digest: Digest::default().text(&resolved.to_string()).to_string(),
             sweep: Default::default(),
         };
-        let mut resolved = encode(&heading)?;
-        resolved.extend(method.settings()?);
-        Ok((Self { info, method, learns, source }, resolved))
+        Ok((Self { info, method, source }, resolved))
     }
 }
 

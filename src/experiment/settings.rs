@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use super::slurm::Resources;
 use super::test_sets::TestSettings;
 use crate::document::decode;
 use crate::error::{require, unknown};
@@ -64,6 +65,8 @@ pub(super) struct Settings {
     pub parameters: Table,
     #[serde(default, skip_serializing_if = "Table::is_empty")]
     pub sweep: Table,
+    #[serde(default, skip_serializing)]
+    pub slurm: Resources,
 }
 
 fn one() -> u64 {
@@ -125,6 +128,7 @@ impl Settings {
             "a program has `figure` and `seconds`, and a search every measure but `figure`",
         )?;
         require(self.target.is_none_or(f64::is_finite), "target", "must be a finite number")?;
+        self.slurm.arguments().map_err(|error| error.within("slurm"))?;
         self.sequence.map_or(Ok(()), Sequence::check).map_err(|error| error.within("sequence"))?;
         require(
             self.marks.as_ref().is_none_or(|marks| marks.is_sorted_by(|a, b| a < b)),

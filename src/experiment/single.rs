@@ -3,45 +3,74 @@
 use std::path::Path;
 
 use super::RunOptions;
-use super::execute::{Tally, on_threads};
+use super::execute::on_threads;
 use super::plan::Plan;
+use super::progress::Tally;
 use crate::document::Document;
 use crate::evaluator::{Evaluator, Purpose};
-use crate::learn::{Record, Sink, TestEntry};
+use crate::learn::{Record, Save, Sink, TestEntry};
+use crate::random::Digest;
 use crate::report::Results;
-use crate::store::Manifest;
+use crate::store::{Manifest, Resumption, SavePlace, Saves};
 use crate::{Error, Result, files};
 
 /// Saves the evaluator as soon as it is learned, and keeps only the results of the last test.
-struct LastTest<'a>(Vec<Vec<Record>>, Option<(&'a Path, &'a Purpose<'a>)>);
+struct LastTest<'a> {
+    records: Vec<Vec<Record>>,
+    keeping: Option<(&'a Path, &'a Purpose<'a>, Saves)>,
+}
 
 impl Sink for LastTest<'_> {
     fn learned(&mut self, evaluator: &Evaluator) -> Result<()> {
-        self.1.map_or(Ok(()), |(path, purpose)| evaluator.save(path, purpose))
+        self.keeping.as_ref().map_or(Ok(()), |(path, purpose, _)| evaluator.save(path, purpose))
     }
 
     fn test(&mut self, entry: &TestEntry) {
-        self.0.extend(entry.is_last.then(|| entry.records.to_vec()));
+        self.records.extend(entry.is_last.then(|| entry.records.to_vec()));
+    }
+
+    fn save(&mut self, save: &Save, is_for_growth: bool) -> Result<()> {
+        self.keeping.as_mut().filter(|_| !is_for_growth).map_or(Ok(()), |(.., saves)| saves.keep(save, false))
     }
 }
 
 pub(super) fn learn(mut plan: Plan, manifest: &Manifest, options: &RunOptions) -> Result<Results> {
     check_destination(&options.out)?;
     plan.marks.clear();
-    let tally = Tally::new(1, options);
-    on_threads(options.threads(), || {
-        let (mut jobs, mut notes) = (Vec::new(), Vec::new());
-        for (place, arm) in plan.arms.iter().enumerate().rev() {
-            let destination = (place + 1 == plan.arms.len()).then(|| (options.out.as_path(), plan.arena.purpose()));
-            let mut sink = tally.watch(LastTest(Vec::new(), destination), arm.info.label());
-            let finish = plan.job(arm, arm.info.seeds[0])?.run(&mut sink)?;
-            notes.extend(finish.note);
-            jobs.insert(0, (finish.spent, finish.seconds, sink.inner.0));
-        }
-        let mut results = Results::of_last_tests(manifest, &jobs);
-        results.notes = notes;
-        Ok(results)
-    })
+    // Named by the settings, so that one command never takes up or spoils another's work.
+    let job = manifest
+        .tests
+        .iter()
+        .fold(Digest::default().text(&manifest.settings.to_string()), |digest, test| digest.text(&test.digest));
+    let folder = options.out.with_added_extension("saves");
+    let claim = SavePlace { stem: folder.join(job.to_string()), job: job.0 }.claim()?;
+    let claim = claim.ok_or_else(|| Error::Input(format!("another process is learning {}", options.out.display())))?;
+    let resumption = claim.resume(plan.budget, options.save_every)?;
+    let outcome =
+        options.stoppably(|| on_threads(options.threads(), || run_arms(&plan, manifest, resumption, options)));
+    if !matches!(outcome, Err(Error::Io { .. } | Error::Interrupted)) {
+        claim.end(false)?;
+        // It stays if another command has saves there.
+        let _ = std::fs::remove_dir(folder);
+    }
+    outcome
+}
+
+/// The last arm learns, and then the others are tested beside it.
+fn run_arms(plan: &Plan, manifest: &Manifest, resumption: Resumption, options: &RunOptions) -> Result<Results> {
+    let Resumption { mut from, faults, notebook, saves, .. } = resumption;
+    let mut keeping = Some((options.out.as_path(), plan.arena.purpose(), saves));
+    let (tally, mut jobs, mut notes) = (Tally::new(1, options), Vec::new(), Vec::new());
+    plan.arms.last().inspect(|arm| tally.tell_of_start(&arm.info.label(), from.as_ref(), false, &faults, plan.budget));
+    for arm in plan.arms.iter().rev() {
+        let mut sink = tally.watch(LastTest { records: Vec::new(), keeping: keeping.take() }, arm.info.label());
+        let finish = plan.job(arm, arm.info.seeds[0])?.resume(from.take().as_ref(), &notebook, &mut sink)?;
+        notes.extend(finish.note);
+        jobs.insert(0, (finish.spent, finish.seconds, sink.finish().records));
+    }
+    let mut results = Results::of_last_tests(manifest, &jobs);
+    results.notes = notes;
+    Ok(results)
 }
 
 /// Finds out now, not after the learning, that the result could not be saved or would destroy

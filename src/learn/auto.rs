@@ -13,6 +13,7 @@ use crate::document::decode;
 use crate::evaluator::{Evaluator, Formula, Purpose};
 use crate::optimise::{Objective, Spsa, Tuner};
 use crate::random::Stream;
+use crate::saving::{Resumable, put, resumable, take};
 
 /// The trees that are fitted. More gain nothing that the tuning would not.
 const TREES: u64 = 6;
@@ -41,7 +42,7 @@ impl Method for Auto {
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
         let Some(formula) = learnable_formula(start, purpose)? else { return Ok(None) };
         let fitter = fit::shared_depth_fit(formula).filter(|_| !purpose.profile.features.is_empty());
-        let stage = fitter.map_or_else(|| Stage::Tuning(tuning(formula, &self.0, false)), Stage::Fitting);
+        let stage = fitter.map_or_else(|| tuning(formula, &self.0, false), Stage::Fitting);
         Ok(Some(Box::new(AutoLearner { start: formula.clone(), merit: self.0.clone(), stage })))
     }
 
@@ -52,7 +53,7 @@ impl Method for Auto {
 
 enum Stage {
     Fitting(Box<dyn Learner>),
-    Tuning(Learning),
+    Tuning { from: Formula, is_fitted: bool, tuner: Learning },
 }
 
 struct AutoLearner {
@@ -61,7 +62,7 @@ struct AutoLearner {
     stage: Stage,
 }
 
-fn tuning(from: &Formula, merit: &Merit, is_fitted: bool) -> Learning {
+fn tuning(from: &Formula, merit: &Merit, is_fitted: bool) -> Stage {
     let (point, axes) = (from.point(), from.space().free());
     let floors = axes.zip(&point).map(|((_, slot), &unit)| {
         let is_magnitude = slot.low >= 0.0 && slot.scale == crate::evaluator::Scale::Linear && !slot.integer;
@@ -74,13 +75,42 @@ fn tuning(from: &Formula, merit: &Merit, is_fitted: bool) -> Learning {
         from.space().free().map(|(_, slot)| if slot.is_of_part { PART_REACH } else { 1.0 }).collect(),
         warp.inward(&point),
     );
-    Learning::new(Box::new(Warped { inner, warp, start: Some(point) }), from.clone(), merit.clone())
+    let tuner = Learning::new(Box::new(Warped { inner, warp, start: Some(point) }), from.clone(), merit.clone());
+    Stage::Tuning { from: from.clone(), is_fitted, tuner }
+}
+
+impl Resumable for AutoLearner {
+    fn save_state(&self, tape: &mut Vec<u8>) {
+        match &self.stage {
+            Stage::Fitting(fitter) => {
+                put(&None::<bool>, tape);
+                fitter.save_state(tape);
+            }
+            Stage::Tuning { from, is_fitted, tuner } => {
+                put(&Some(is_fitted), tape);
+                from.save_state(tape);
+                tuner.save_state(tape);
+            }
+        }
+    }
+
+    fn restore_state(&mut self, tape: &mut &[u8]) -> Result<()> {
+        if let Some(is_fitted) = take(tape)? {
+            let mut from = self.start.clone();
+            from.restore_state(tape)?;
+            self.stage = tuning(&from, &self.merit, is_fitted);
+        }
+        match &mut self.stage {
+            Stage::Fitting(fitter) => fitter.restore_state(tape),
+            Stage::Tuning { tuner, .. } => tuner.restore_state(tape),
+        }
+    }
 }
 
 impl Learner for AutoLearner {
     fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment> {
         let fitter = match &mut self.stage {
-            Stage::Tuning(tuner) => return tuner.step(meter, stream),
+            Stage::Tuning { tuner, .. } => return tuner.step(meter, stream),
             Stage::Fitting(fitter) => fitter,
         };
         if meter.searches < TREES && meter.progress() < 0.2 {
@@ -94,14 +124,14 @@ impl Learner for AutoLearner {
             .map(|merits| merits.iter().sum::<f64>() / merits.len() as f64);
         let is_fitted = fitted >= before || before.is_nan();
         let winner = contestants[usize::from(is_fitted)].formula().unwrap_or(&self.start);
-        self.stage = Stage::Tuning(tuning(winner, &self.merit, is_fitted));
+        self.stage = tuning(winner, &self.merit, is_fitted);
         Ok(Adjustment { merit: self.merit.sign() * before.max(fitted), error: f64::NAN })
     }
 
     fn evaluator(&self) -> Evaluator {
         match &self.stage {
             Stage::Fitting(fitter) => fitter.evaluator(),
-            Stage::Tuning(tuner) => tuner.evaluator(),
+            Stage::Tuning { tuner, .. } => tuner.evaluator(),
         }
     }
 }
@@ -131,6 +161,8 @@ struct Warped {
     /// Until the first step: the start, exactly.
     start: Option<Vec<f64>>,
 }
+
+resumable!(Warped: inner, start; fixed: warp);
 
 impl Tuner for Warped {
     fn step(&mut self, objective: &mut dyn Objective, stream: &mut Stream) -> Result<()> {

@@ -1,5 +1,7 @@
 //! What is recorded of each search, and the measures that are read from it.
 
+use serde::{Deserialize, Serialize};
+
 use crate::problem::Problem;
 use crate::search::{Effort, Ending, Outcome};
 
@@ -7,7 +9,7 @@ use crate::search::{Effort, Ending, Outcome};
 const ROUNDING: f64 = 1e-5;
 
 /// One search, in learning or in a test. What is not known is NaN.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {
     /// How it ended.
     pub ending: Ending,

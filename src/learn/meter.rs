@@ -1,5 +1,6 @@
 //! The budget, and the one meter through which every method searches.
 
+use std::cell::Cell;
 use std::ops::Range;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::{Harvest, Labelling, Record, Sink, Workout};
 use crate::error::require;
 use crate::evaluator::Evaluator;
+use crate::saving::{Resumable, put, take};
 use crate::{Error, Result};
 
 /// A method whose first trials all fail, this many of them, is given up.
@@ -39,6 +41,19 @@ impl Budget {
         }
     }
 
+    /// The developments, trials or seconds.
+    pub fn size(self) -> f64 {
+        match self {
+            Self::Developments(count) | Self::Trials(count) => count as f64,
+            Self::Seconds(seconds) => seconds,
+        }
+    }
+
+    /// Whether it is more of the same than `other`.
+    pub fn exceeds(self, other: Self) -> bool {
+        std::mem::discriminant(&self) == std::mem::discriminant(&other) && self.size() > other.size()
+    }
+
     /// The limit on the meter's count, unless the budget is a time.
     pub fn count(self) -> Option<u64> {
         match self {
@@ -62,6 +77,43 @@ pub struct Meter<'a> {
     next_start: u64,
     /// Whether it has turned down trials that the budget would not cover.
     pub(super) has_refused: bool,
+    /// Whether the method has been told anything that depends on the budget's size.
+    has_shown_budget: Cell<bool>,
+}
+
+impl Resumable for Meter<'_> {
+    fn save_state(&self, tape: &mut Vec<u8>) {
+        let Self {
+            workout,
+            sink: _,
+            budget: _,
+            has_refused: _,
+            step,
+            spent,
+            time,
+            searches,
+            failures,
+            first_failure,
+            next_start,
+            has_shown_budget,
+        } = self;
+        put(&(step, spent, time, searches, failures, first_failure, next_start, has_shown_budget), tape);
+        workout.save_state(tape);
+    }
+
+    fn restore_state(&mut self, tape: &mut &[u8]) -> Result<()> {
+        (
+            self.step,
+            self.spent,
+            self.time,
+            self.searches,
+            self.failures,
+            self.first_failure,
+            self.next_start,
+            self.has_shown_budget,
+        ) = take(tape)?;
+        self.workout.restore_state(tape)
+    }
 }
 
 impl<'a> Meter<'a> {
@@ -78,6 +130,7 @@ impl<'a> Meter<'a> {
             first_failure: None,
             next_start: 0,
             has_refused: false,
+            has_shown_budget: Cell::new(false),
         }
     }
 
@@ -143,6 +196,15 @@ impl<'a> Meter<'a> {
 
     /// The share of the budget that is spent, from 0 to 1.
     pub fn progress(&self) -> f64 {
+        self.has_shown_budget.set(true);
+        self.share_spent()
+    }
+
+    pub(super) fn has_shown_budget(&self) -> bool {
+        self.has_shown_budget.get()
+    }
+
+    pub(super) fn share_spent(&self) -> f64 {
         match self.budget {
             Budget::Seconds(seconds) => (self.time.as_secs_f64() / seconds).min(1.0),
             counted => (self.spent as f64 / counted.count().unwrap_or(1) as f64).min(1.0),
@@ -156,10 +218,22 @@ impl<'a> Meter<'a> {
 
     /// The developments left. Under a budget of time this is a guess from the rate so far.
     pub fn left(&self) -> f64 {
+        self.has_shown_budget.set(true);
+        self.unspent()
+    }
+
+    /// As many of `wanted` searches as the budget will pay for at `each` developments, and at least one.
+    pub fn afford(&self, wanted: usize, each: f64) -> usize {
+        let count = wanted.min((self.unspent() / each) as usize).max(1);
+        self.has_shown_budget.set(self.has_shown_budget() || count < wanted);
+        count
+    }
+
+    fn unspent(&self) -> f64 {
         match self.budget.count() {
             Some(count) => count.saturating_sub(self.spent) as f64,
             None if self.spent == 0 => self.longest_search() as f64,
-            None => self.spent as f64 * (1.0 / self.progress() - 1.0),
+            None => self.spent as f64 * (1.0 / self.share_spent() - 1.0),
         }
     }
 

@@ -10,6 +10,7 @@ use crate::evaluator::{Evaluator, Purpose};
 use crate::optimise::{Anneal, CmaEs, HillClimb, NelderMead, Race, RandomSearch, Spsa, Surface};
 use crate::problem::Profile;
 use crate::random::Stream;
+use crate::saving::Resumable;
 use crate::{Error, Result};
 
 /// The name of the method that leaves the evaluator as it is.
@@ -114,7 +115,7 @@ pub trait Method: Send + Sync {
 }
 
 /// A method at work. It owns no loop: [`Job::run`](super::Job::run) calls it step by step.
-pub trait Learner: Send {
+pub trait Learner: Send + Resumable {
     /// Searches through `meter`, and adjusts the evaluator once.
     fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment>;
 

@@ -1,68 +1,18 @@
 //! The run loop: one method and one seed, from the start to the end of the budget.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use super::{Adjustment, Arena, Budget, Learner, Meter, Method, Record, Turn};
+use super::{Adjustment, Arena, Budget, Learner, Meter, Method, Notebook, Record, Save, Sink, StepEntry, TestEntry};
 use crate::evaluator::Evaluator;
+use crate::interrupt::is_interrupted;
 use crate::random::Streams;
+use crate::saving::{Resumable, resumable};
 use crate::{Error, Result};
 
+/// Learning that took this long is saved before the last tests begin.
+const WORTH_SAVING: Duration = Duration::from_secs(1);
 /// A method is stopped after this many steps in a row that develop nothing.
 const MOST_IDLE_STEPS: u32 = 1000;
-
-/// Receives a job's log. Each call has a default that ignores it.
-pub trait Sink {
-    /// A search that was made for step number `step`, from start number `start`.
-    fn search(&mut self, _step: u64, _start: u64, _evaluator: &Evaluator, _record: &Record) {}
-    /// An adjustment. Step 0 is the start.
-    fn step(&mut self, _entry: &StepEntry) {}
-    /// The result of learning, before it is tested.
-    fn learned(&mut self, _evaluator: &Evaluator) -> Result<()> {
-        Ok(())
-    }
-    /// Each problem of a sequence.
-    fn turns(&mut self, _turns: Vec<Turn>) {}
-    /// A test.
-    fn test(&mut self, _entry: &TestEntry) {}
-}
-
-impl Sink for () {}
-
-/// One adjustment of the evaluator.
-pub struct StepEntry<'a> {
-    /// Its number.
-    pub step: u64,
-    /// The developments spent by its end.
-    pub spent: u64,
-    /// The learning time by its end.
-    pub seconds: f64,
-    /// The share of the budget spent by its end.
-    pub progress: f64,
-    /// The searches made by its end.
-    pub searches: u64,
-    /// How many of those failed.
-    pub failures: u64,
-    /// What the method says of it.
-    pub adjustment: Adjustment,
-    /// The evaluator after it.
-    pub evaluator: &'a Evaluator,
-}
-
-/// One test set, tried at one point in a job.
-pub struct TestEntry<'a> {
-    /// The test set's number.
-    pub test: usize,
-    /// The developments allowed by this point.
-    pub mark: u64,
-    /// The developments that went into the evaluator, which are never more.
-    pub spent: u64,
-    /// The learning time that went into it.
-    pub seconds: f64,
-    /// Whether this is the job's result.
-    pub is_last: bool,
-    /// A record for each instance.
-    pub records: &'a [Record],
-}
 
 /// One method, for one seed.
 pub struct Job<'a> {
@@ -98,7 +48,13 @@ struct Standing {
     /// Its results on each test set, once they have been asked for.
     results: Vec<Vec<Record>>,
     marks_passed: usize,
+    idle_steps: u32,
+    /// The mark of the last test, once learning is over.
+    last_mark: Option<u64>,
 }
+
+resumable!(Finish: evaluator, spent, seconds, note);
+resumable!(Standing: finish, results, marks_passed, idle_steps, last_mark);
 
 impl Job<'_> {
     /// The usual marks: 0, then 1, 2 and 5 times each power of ten from `first` on.
@@ -110,44 +66,104 @@ impl Job<'_> {
     /// Learns until the budget is spent. A step that overruns a counted budget is discarded, so
     /// no result has had more than its share.
     pub fn run(&self, sink: &mut dyn Sink) -> Result<Finish> {
+        self.resume(None, &Notebook::default(), sink)
+    }
+
+    /// [`run`](Self::run), from a save that [serves](Save::serves) the budget, if there is one. It
+    /// hands `sink` a new save whenever `notebook` calls for one.
+    pub fn resume(&self, from: Option<&Save>, notebook: &Notebook, sink: &mut dyn Sink) -> Result<Finish> {
         let finish = Finish { evaluator: self.start.clone(), spent: 0, seconds: 0.0, note: None };
-        let mut standing = Standing { finish, results: Vec::new(), marks_passed: 0 };
-        let mut meter = Meter::new(self.arena.workout(self.streams), sink, self.budget);
-        log_step(&mut meter, Adjustment { merit: f64::NAN, error: f64::NAN }, &self.start);
-        let mut last_mark = 0;
-        if let Some(mut learner) = self.method.begin(&self.start, self.arena.purpose())? {
-            self.learn(&mut *learner, &mut meter, &mut standing)?;
-            last_mark = self.budget.count().filter(|_| !meter.workout.is_over()).unwrap_or(standing.finish.spent);
+        let mut standing = Standing { finish, results: Vec::new(), marks_passed: 0, idle_steps: 0, last_mark: None };
+        let mut meter = Meter::new(self.arena.workout(self.streams, notebook), sink, self.budget);
+        let tape = &mut from.map_or(&[][..], |save| &save.state);
+        match from {
+            Some(_) => standing.restore_state(tape).and_then(|()| meter.restore_state(tape))?,
+            None => log_step(&mut meter, Adjustment { merit: f64::NAN, error: f64::NAN }, &self.start)?,
         }
+        if standing.last_mark.is_none()
+            && let Some(mut learner) = self.method.begin(&self.start, self.arena.purpose())?
+        {
+            from.map_or(Ok(()), |_| learner.restore_state(tape))?;
+            self.learn(&mut *learner, &mut meter, &mut standing, notebook)?;
+            standing.last_mark =
+                Some(self.budget.count().filter(|_| !meter.workout.is_over()).unwrap_or(standing.finish.spent));
+            if meter.time >= WORTH_SAVING {
+                self.save(&standing, &mut meter, None, notebook)?;
+            }
+        }
+        notebook.turn_to(u64::MAX);
         meter.sink.learned(&standing.finish.evaluator)?;
         meter.sink.turns(meter.workout.solve_rest(&standing.finish.evaluator)?);
-        self.test_up_to(last_mark, &mut standing, meter.sink)?;
-        self.test(last_mark, true, &mut standing, meter.sink)?;
+        let last_mark = standing.last_mark.unwrap_or(0);
+        self.test_up_to(last_mark, &mut standing, meter.sink, notebook)?;
+        self.test(last_mark, true, &mut standing, meter.sink, notebook)?;
         Ok(standing.finish)
     }
 
-    fn learn(&self, learner: &mut dyn Learner, meter: &mut Meter, standing: &mut Standing) -> Result<()> {
+    fn snapshot(&self, standing: &Standing, meter: &Meter, learner: Option<&dyn Learner>) -> Save {
+        let mut state = Vec::new();
+        standing.save_state(&mut state);
+        meter.save_state(&mut state);
+        learner.inspect(|learner| learner.save_state(&mut state));
+        let can_grow = learner.is_some() && !meter.has_shown_budget();
+        Save { budget: self.budget, can_grow, spent: meter.spent, progress: meter.share_spent(), state }
+    }
+
+    fn save(
+        &self,
+        standing: &Standing,
+        meter: &mut Meter,
+        learner: Option<&dyn Learner>,
+        notebook: &Notebook,
+    ) -> Result<()> {
+        let (began, save) = (Instant::now(), self.snapshot(standing, meter, learner));
+        meter.sink.save(&save, false)?;
+        notebook.saved(began)
+    }
+
+    fn learn(
+        &self,
+        learner: &mut dyn Learner,
+        meter: &mut Meter,
+        standing: &mut Standing,
+        notebook: &Notebook,
+    ) -> Result<()> {
         let limit = self.budget.count().unwrap_or(u64::MAX);
-        let mut idle_steps = 0;
-        while meter.progress() < 1.0 && !meter.workout.is_over() {
+        let (mut share_before, mut is_ready_to_grow) = (meter.share_spent(), false);
+        notebook.turn_to(meter.step);
+        while meter.share_spent() < 1.0 && !meter.workout.is_over() {
+            // The last few steps are cut to fit, or overrun. A larger budget must go on from before them.
+            let share = meter.share_spent();
+            let is_near_end = 1.0 - share < (8.0 * (share - std::mem::replace(&mut share_before, share))).max(0.05);
+            if is_near_end && !meter.has_shown_budget() && !std::mem::replace(&mut is_ready_to_grow, true) {
+                let save = self.snapshot(standing, meter, Some(learner));
+                meter.sink.save(&save, true)?;
+            }
+            if is_interrupted() {
+                return self.save(standing, meter, Some(learner), notebook).and(Err(Error::Interrupted));
+            }
+            if notebook.is_due() {
+                self.save(standing, meter, Some(learner), notebook)?;
+            }
             meter.step += 1;
+            notebook.turn_to(meter.step);
             let (began, spent_before) = (Instant::now(), meter.spent);
             let adjustment = match learner.step(meter, &mut self.streams.stream("step", meter.step)) {
-                Err(_) if meter.workout.is_over() || meter.has_refused => break,
+                Err(Error::Failed(_)) if meter.workout.is_over() || meter.has_refused => break,
                 step => step?,
             };
             let evaluator = learner.evaluator();
-            meter.time += began.elapsed();
+            meter.time += began.elapsed() + notebook.time_spared();
             meter.check_hope(false)?;
             if meter.spent > limit {
                 break;
             }
-            idle_steps = if meter.spent == spent_before { idle_steps + 1 } else { 0 };
-            if idle_steps == MOST_IDLE_STEPS {
+            standing.idle_steps = if meter.spent == spent_before { standing.idle_steps + 1 } else { 0 };
+            if standing.idle_steps == MOST_IDLE_STEPS {
                 return Err(Error::Failed("the searches develop no nodes, so there is nothing to learn from".into()));
             }
-            self.test_up_to(meter.spent, standing, meter.sink)?;
-            log_step(meter, adjustment, &evaluator);
+            self.test_up_to(meter.spent, standing, meter.sink, notebook)?;
+            log_step(meter, adjustment, &evaluator)?;
             if !evaluator.is_same_as(&standing.finish.evaluator) {
                 standing.results.clear();
             }
@@ -166,18 +182,25 @@ impl Job<'_> {
     }
 
     /// Tests the standing evaluator at the marks below `count` that are still to do.
-    fn test_up_to(&self, count: u64, standing: &mut Standing, sink: &mut dyn Sink) -> Result<()> {
+    fn test_up_to(&self, count: u64, standing: &mut Standing, sink: &mut dyn Sink, notebook: &Notebook) -> Result<()> {
         while let Some(&mark) = self.marks.get(standing.marks_passed).filter(|&&mark| mark < count) {
-            self.test(mark, false, standing, sink)?;
+            self.test(mark, false, standing, sink, notebook)?;
             standing.marks_passed += 1;
         }
         Ok(())
     }
 
-    fn test(&self, mark: u64, is_last: bool, standing: &mut Standing, sink: &mut dyn Sink) -> Result<()> {
+    fn test(
+        &self,
+        mark: u64,
+        is_last: bool,
+        standing: &mut Standing,
+        sink: &mut dyn Sink,
+        notebook: &Notebook,
+    ) -> Result<()> {
         let Finish { evaluator, spent, seconds, .. } = &standing.finish;
         if standing.results.is_empty() {
-            standing.results = self.arena.test(evaluator)?;
+            standing.results = self.arena.test(evaluator, notebook)?;
         }
         for (test, records) in standing.results.iter().enumerate() {
             sink.test(&TestEntry { test, mark, spent: *spent, seconds: *seconds, is_last, records });
@@ -186,16 +209,16 @@ impl Job<'_> {
     }
 }
 
-fn log_step(meter: &mut Meter, adjustment: Adjustment, evaluator: &Evaluator) {
+fn log_step(meter: &mut Meter, adjustment: Adjustment, evaluator: &Evaluator) -> Result<()> {
     let entry = StepEntry {
         step: meter.step,
         spent: meter.spent,
         seconds: meter.time.as_secs_f64(),
-        progress: meter.progress(),
+        progress: meter.share_spent(),
         searches: meter.searches,
         failures: meter.failures,
         adjustment,
         evaluator,
     };
-    meter.sink.step(&entry);
+    meter.sink.step(&entry)
 }

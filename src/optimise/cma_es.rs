@@ -33,7 +33,14 @@ impl Tuning for CmaEs {
         check_step(self.step).and(check_starts(self.starts))?;
         let population = self.population.unwrap_or(8 + (6.0 * (start.len() as f64).ln()) as usize);
         require((4..=100_000).contains(&population), "population", "must be from 4 to 100,000")?;
-        Ok(Box::new(Evolution { step: self.step, population, starts: self.starts, mean: start, strategy: None }))
+        Ok(Box::new(Evolution {
+            step: self.step,
+            population,
+            starts: self.starts,
+            mean: start,
+            history: None,
+            strategy: None,
+        }))
     }
 }
 
@@ -43,21 +50,41 @@ scoped_tls_hkt::scoped_thread_local!(static mut LENT: for<'a> &'a mut (dyn FnMut
 
 type Merit = fn(&DVector<f64>) -> f64;
 
+#[derive(Serialize, Deserialize)]
 struct Evolution {
     step: f64,
     population: usize,
     starts: Option<usize>,
     mean: Vec<f64>,
-    /// When it stops of itself, a new one starts from its mean.
+    /// When a strategy stops of itself, a new one starts from its mean.
+    history: Option<History>,
+    #[serde(skip)]
     strategy: Option<CMAES<Merit>>,
 }
 
+/// All that a strategy has been told. The crate cannot save one, so it is made again from this.
+#[derive(Serialize, Deserialize)]
+struct History {
+    seed: u64,
+    first_mean: Vec<f64>,
+    /// By generation.
+    merits: Vec<Vec<f64>>,
+}
+
 impl Evolution {
-    fn launch(&self, seed: u64) -> Result<CMAES<Merit>> {
+    fn launch(&self, history: &History) -> Result<CMAES<Merit>> {
         let merit: Merit = |point| LENT.with(|lent| lent(point.as_slice()));
-        let options =
-            CMAESOptions::new(self.mean.clone(), self.step).mode(Mode::Maximize).population_size(self.population);
-        options.seed(seed).build(merit).map_err(|cause| Error::Failed(format!("CMA-ES cannot start: {cause:?}")))
+        let options = CMAESOptions::new(history.first_mean.clone(), self.step)
+            .mode(Mode::Maximize)
+            .population_size(self.population);
+        let mut strategy = options
+            .seed(history.seed)
+            .build(merit)
+            .map_err(|cause| Error::Failed(format!("CMA-ES cannot start: {cause:?}")))?;
+        for mut merits in history.merits.iter().map(|merits| merits.iter().copied()) {
+            LENT.set(&mut |_: &[f64]| merits.next().unwrap_or(f64::NAN), || strategy.next().is_some());
+        }
+        Ok(strategy)
     }
 }
 
@@ -72,16 +99,24 @@ fn try_clamped(objective: &mut dyn Objective, point: &[f64], instances: std::ops
 
 impl Tuner for Evolution {
     fn step(&mut self, objective: &mut dyn Objective, stream: &mut Stream) -> Result<()> {
-        let mut strategy = self.strategy.take().map_or_else(|| self.launch(stream.random()), Ok)?;
+        let mut history = self.history.take().unwrap_or_else(|| History {
+            seed: stream.random(),
+            first_mean: self.mean.clone(),
+            merits: Vec::new(),
+        });
+        let mut strategy = self.strategy.take().map_or_else(|| self.launch(&history), Ok)?;
         let starts = *self.starts.get_or_insert_with(|| starts_for(40 * self.population, objective));
-        let (instances, mut error) = (objective.fresh(starts), None);
+        let (instances, mut error, mut merits) = (objective.fresh(starts), None, Vec::new());
         let mut merit = |point: &[f64]| {
-            unless_stopped(&mut error, || try_clamped(objective, point, instances.clone())).unwrap_or(f64::NAN)
+            *merits.push_mut(
+                unless_stopped(&mut error, || try_clamped(objective, point, instances.clone())).unwrap_or(f64::NAN),
+            )
         };
         let has_stopped = LENT.set(&mut merit, || strategy.next().is_some());
         error.map_or(Ok(()), Err)?;
         self.mean = strategy.mean().iter().map(|unit| unit.clamp(0.0, 1.0)).collect();
-        self.strategy = (!has_stopped).then_some(strategy);
+        history.merits.push(merits);
+        (self.strategy, self.history) = (!has_stopped).then_some((strategy, history)).unzip();
         Ok(())
     }
 

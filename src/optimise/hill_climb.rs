@@ -53,6 +53,7 @@ impl Tuning for HillClimb {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Climber {
     settings: HillClimb,
     incumbent: Vec<f64>,

@@ -21,12 +21,14 @@ pub use cma_es::CmaEs;
 pub use hill_climb::HillClimb;
 pub use race::Race;
 pub use random::RandomSearch;
+use serde::{Deserialize, Serialize};
 pub use solvers::{Anneal, NelderMead};
 pub use spsa::Spsa;
 pub use surface::Surface;
 
 use crate::Result;
 use crate::random::Stream;
+use crate::saving::Resumable;
 
 /// A noisy figure of merit, to be made as great as possible.
 pub trait Objective {
@@ -49,7 +51,7 @@ pub trait Objective {
 }
 
 /// An optimiser in the midst of its work. Whoever owns the budget calls it step by step.
-pub trait Tuner: Send {
+pub trait Tuner: Send + Resumable {
     /// Runs some trials and learns from them.
     fn step(&mut self, objective: &mut dyn Objective, stream: &mut Stream) -> Result<()>;
 
@@ -78,6 +80,7 @@ fn reflected(coordinate: f64) -> f64 {
 }
 
 /// A mean of points that leans toward the later ones.
+#[derive(Serialize, Deserialize)]
 struct RecentMean {
     point: Vec<f64>,
     count: f64,

@@ -48,6 +48,7 @@ impl Tuning for Race {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Racer {
     settings: Race,
     /// The best first.

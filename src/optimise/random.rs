@@ -25,6 +25,7 @@ impl Tuning for RandomSearch {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Sampler {
     starts: Option<usize>,
     instances: Option<Range<u64>>,
@@ -37,8 +38,9 @@ impl Tuner for Sampler {
             None => self.best.0.clone(),
             Some(_) => self.best.0.iter().map(|_| stream.random()).collect(),
         };
-        let instances =
-            self.instances.get_or_insert_with(|| objective.fresh(self.starts.unwrap_or(starts_for(100, objective))));
+        let instances = self
+            .instances
+            .get_or_insert_with(|| objective.fresh(self.starts.unwrap_or_else(|| starts_for(100, objective))));
         let merit = try_point(objective, &point, instances.clone())?;
         if merit > self.best.1 {
             self.best = (point, merit);

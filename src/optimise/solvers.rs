@@ -101,6 +101,7 @@ impl Tuning for Anneal {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Annealer {
     settings: Anneal,
     state: Iterate,
@@ -165,6 +166,7 @@ impl Tuning for NelderMead {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Crawler {
     settings: NelderMead,
     state: Iterate,

@@ -49,6 +49,7 @@ impl Spsa {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Perturber {
     settings: Spsa,
     scales: Vec<f64>,

@@ -51,6 +51,7 @@ impl Tuning for Surface {
     }
 }
 
+#[derive(Serialize, Deserialize)]
 struct Surveyor {
     caution: f64,
     trials: Vec<(Vec<f64>, f64)>,

@@ -3,8 +3,9 @@
 use indexmap::IndexSet;
 
 use super::chart::{Axis, Chart, Layer, Look, Spacing};
-use super::results::{Checkpoint, Series};
+use super::results::Series;
 use super::statistics::median;
+use super::trace::Checkpoint;
 use super::{MOST_SERIES, Results, Section};
 use crate::learn::Measure;
 use crate::store::SeriesInfo;
@@ -34,7 +35,8 @@ impl Results {
     /// Each series' tests, against whatever `x` reads from them.
     pub(super) fn curves(&self, test: usize, measure: &Measure, x: fn(&Checkpoint) -> f64) -> Vec<Layer> {
         let layers = self.drawn_series().map(|(series, look)| {
-            let layer = Layer::new(series.info.label(), look);
+            let layer =
+                Layer::new(series.info.label() + if series.begun.is_empty() { "" } else { ", unfinished" }, look);
             if series.is_untuned() {
                 return Layer { level: Some(median(series.finals(test, measure))), ..layer };
             }
@@ -72,7 +74,13 @@ impl Results {
         let finals = move |measure| self.series.iter().flat_map(move |series| series.finals(test, measure));
         let is_length =
             move |measure| Measure::named("path_length").is_some_and(|length| finals(length).eq(finals(measure)));
-        let is_known = move |measure| finals(measure).any(|figure| !figure.is_nan());
+        let so_far = move |measure| {
+            self.series
+                .iter()
+                .flat_map(|series| &series.begun)
+                .filter_map(move |trace| Some(trace.tests[test].last()?.mean(measure)))
+        };
+        let is_known = move |measure| finals(measure).chain(so_far(measure)).any(|figure| !figure.is_nan());
         Measure::ALL.iter().filter(move |measure| is_known(measure) && (measure.name != "cost" || !is_length(measure)))
     }
 
@@ -91,9 +99,11 @@ impl Series {
     /// The seeds' checkpoints, mark by mark. Under a budget of time each seed ends at its own
     /// count, so the last tests make one group, and marks that some seeds missed are left out.
     pub(super) fn by_mark(&self, test: usize) -> impl Iterator<Item = Vec<&Checkpoint>> {
-        let shared = self.traces.iter().map(|trace| trace.tests[test].len()).min().unwrap_or(0);
-        let at = move |place: usize| self.traces.iter().map(|trace| &trace.tests[test][place]).collect();
-        (0..shared.saturating_sub(1)).map(at).chain([self.last_tests(test).collect()])
+        let is_ended = self.begun.is_empty();
+        let traces = if is_ended { &self.traces } else { &self.begun };
+        let shared = traces.iter().map(|trace| trace.tests[test].len()).min().unwrap_or(0);
+        let at = move |place: usize| traces.iter().map(|trace| &trace.tests[test][place]).collect();
+        (0..shared.saturating_sub(is_ended.into())).map(at).chain(is_ended.then(|| self.last_tests(test).collect()))
     }
 }
 

@@ -13,6 +13,7 @@ pub mod statistics;
 mod summary;
 mod sweep;
 mod tables;
+mod trace;
 mod verdict;
 
 use std::path::{Path, PathBuf};

@@ -1,15 +1,10 @@
 //! The results of one or more runs, read from their folders and reduced to what reports need.
 
 use super::statistics::mean;
-use crate::learn::{Estimate, Measure, Record, UNTUNED};
-use crate::store::{Frame, JobSummary, Manifest, Part, RunFolder, SeriesInfo, TableName, TestInfo};
+use super::trace::{Checkpoint, Trace, read_trials};
+use crate::learn::{Measure, Record, UNTUNED};
+use crate::store::{JobSummary, Manifest, RunFolder, SeriesInfo, TestInfo};
 use crate::{Error, Result};
-
-/// The most steps of one job that are kept for drawing.
-const MOST_STEPS: usize = 400;
-
-/// The most instances of one test that are kept for drawing.
-const MOST_INSTANCES: usize = 3000;
 
 /// What a report is made from.
 pub struct Results {
@@ -20,6 +15,8 @@ pub struct Results {
     pub notes: Vec<String>,
     /// How many jobs failed.
     pub failures: usize,
+    /// How many jobs have not ended.
+    pub unfinished: usize,
 }
 
 /// One method at one point of a sweep, over its seeds.
@@ -29,44 +26,11 @@ pub(super) struct Series {
     is_baseline: bool,
     /// Only those seeds that gave a result.
     pub traces: Vec<Trace>,
+    /// If there are none of those: the tests so far of the seeds that are begun.
+    pub begun: Vec<Trace>,
     /// A tuner's trials for its first seed: a column for each measure, then one for each parameter.
     pub trials: Vec<Vec<f64>>,
     pub picture: Option<crate::search::Picture>,
-}
-
-/// One method and seed.
-#[derive(Default)]
-pub(super) struct Trace {
-    /// By test set: each time that it was tried, in order.
-    pub tests: Vec<Vec<Checkpoint>>,
-    /// By test set and measure: the last test's figure for each instance.
-    pub instances: Vec<Vec<Vec<f64>>>,
-    /// How many of those instances failed.
-    failures: usize,
-    pub seed: u64,
-    pub validation: f64,
-    /// The developments spent by each kept step.
-    pub spent: Vec<f64>,
-    /// By parameter: its value at each kept step.
-    pub parameters: Vec<Vec<f64>>,
-    pub estimates: Vec<Estimate>,
-    /// The developments for each problem of a sequence.
-    pub turns: Vec<f64>,
-}
-
-/// One test of one evaluator.
-pub(super) struct Checkpoint {
-    pub mark: f64,
-    pub spent: f64,
-    pub seconds: f64,
-    /// The mean of each of [`Measure::ALL`].
-    means: Vec<f64>,
-}
-
-impl Checkpoint {
-    pub fn mean(&self, measure: &Measure) -> f64 {
-        self.means[measure.place()]
-    }
 }
 
 impl Series {
@@ -90,7 +54,8 @@ impl Results {
     pub fn read(folders: &[RunFolder]) -> Result<Self> {
         let first = folders.first().ok_or_else(|| Error::input("no run was given"))?;
         let tests = first.manifest().tests.clone();
-        let mut results = Self { runs: Vec::new(), tests, series: Vec::new(), notes: Vec::new(), failures: 0 };
+        let mut results =
+            Self { runs: Vec::new(), tests, series: Vec::new(), notes: Vec::new(), failures: 0, unfinished: 0 };
         for folder in folders {
             let digests =
                 |folder: &RunFolder| folder.manifest().tests.iter().map(|test| test.digest.clone()).collect::<Vec<_>>();
@@ -134,6 +99,7 @@ impl Results {
                 is_baseline: info.method == UNTUNED,
                 picture: None,
                 trials: Vec::new(),
+                begun: Vec::new(),
                 traces: vec![Trace { tests: tests.iter().map(checkpoint).collect(), ..Trace::default() }],
             }
         });
@@ -143,6 +109,7 @@ impl Results {
             series: series.collect(),
             notes: Vec::new(),
             failures: 0,
+            unfinished: 0,
         }
     }
 
@@ -185,9 +152,15 @@ impl Results {
             .map(|(part, _)| read_trials(part, stored))
             .transpose()?
             .unwrap_or_default();
+        let mut begun = Vec::new();
+        for &seed in stored.seeds.iter().filter(|_| ended.is_empty()) {
+            if let Some(tests) = folder.part(stored, seed).tests_so_far(folder.manifest(), stored)? {
+                begun.push(Trace::of_tests(&tests, &self.tests)?);
+            }
+        }
         let picture = ended.first().map(|(part, _)| part.picture()).transpose()?.flatten();
         let mut series =
-            Series { info: stored.clone(), is_baseline: stored.method == UNTUNED, traces, picture, trials };
+            Series { info: stored.clone(), is_baseline: stored.method == UNTUNED, traces, begun, picture, trials };
         if let Some(twin) = self.series.iter().find(|other| other.info.label() == stored.label()) {
             let figures = |series: &Series| {
                 Measure::ALL
@@ -217,6 +190,7 @@ impl Results {
     fn add_notes<'s>(&mut self, info: &SeriesInfo, ended: impl Iterator<Item = &'s JobSummary> + Clone) {
         let (label, seeds) = (info.label(), info.seeds.len());
         let missing = seeds - ended.clone().count();
+        self.unfinished += missing;
         if missing > 0 {
             self.notes.push(format!("{label} is unfinished: {missing} of its {seeds} seed(s) have no result yet"));
         }
@@ -232,81 +206,5 @@ impl Results {
         if let Some(note) = notes.first() {
             self.notes.push(format!("{label}, on {} of {seeds} seed(s): {note}", notes.len()));
         }
-    }
-}
-
-impl Trace {
-    fn read(part: &Part, info: &SeriesInfo, manifest: &Manifest) -> Result<Self> {
-        let steps = part.read(TableName::Steps)?;
-        let all_spent = steps.numbers("spent")?;
-        let kept = spread_out(all_spent.len());
-        let thin = |column: Vec<f64>| kept.iter().map(|&row| column[row]).collect();
-        let parameters = info.parameters.iter().map(|name| steps.numbers(&format!("param_{name}")).map(thin));
-        let estimates = part.read(TableName::Estimates)?;
-        let estimates = estimates.numbers("distance")?.into_iter().zip(estimates.numbers("value")?);
-        Ok(Self {
-            turns: if manifest.has_sequence() {
-                part.read(TableName::Sequence)?.numbers("developed")?
-            } else {
-                Vec::new()
-            },
-            parameters: parameters.collect::<Result<_>>()?,
-            spent: thin(all_spent),
-            estimates: estimates.map(|(distance, value)| Estimate { distance, value }).collect(),
-            ..Self::of_tests(&part.read(TableName::Tests)?, &manifest.tests)?
-        })
-    }
-}
-
-fn read_trials(part: &Part, info: &SeriesInfo) -> Result<Vec<Vec<f64>>> {
-    const MOST_TRIALS: usize = 20_000;
-    let searches = part.read(TableName::Searches)?;
-    let names = Measure::ALL
-        .iter()
-        .map(|measure| measure.name.into())
-        .chain(info.parameters.iter().map(|name| format!("param_{name}")));
-    let thin = |column: Vec<f64>| column.iter().copied().step_by(1 + column.len() / MOST_TRIALS).collect();
-    names.map(|name: String| searches.numbers(&name).map(thin)).collect()
-}
-
-/// Rows spaced evenly on a logarithmic axis, with the first and the last.
-fn spread_out(rows: usize) -> Vec<usize> {
-    let spaced = (0..=MOST_STEPS).map(|place| (rows as f64).powf(place as f64 / MOST_STEPS as f64).round() as usize);
-    let mut kept: Vec<usize> = spaced.filter(|row| (1..=rows).contains(row)).map(|row| row - 1).collect();
-    kept.dedup();
-    kept
-}
-
-impl Trace {
-    fn of_tests(frame: &Frame, tests: &[TestInfo]) -> Result<Self> {
-        let [marks, spent, seconds, instances] =
-            ["mark", "spent", "learning_seconds", "instance"].map(|name| frame.numbers(name));
-        let (marks, spent, seconds, instances, labels) = (marks?, spent?, seconds?, instances?, frame.texts("test")?);
-        let measures: Vec<Vec<f64>> =
-            Measure::ALL.iter().map(|measure| frame.numbers(measure.name)).collect::<Result<_>>()?;
-        let last_outcomes = frame.texts("outcome")?.into_iter().zip(frame.numbers("is_last")?);
-        let mut trace = Self {
-            tests: tests.iter().map(|_| Vec::new()).collect(),
-            instances: vec![Vec::new(); tests.len()],
-            failures: last_outcomes.filter(|&last| last == ("failed", 1.0)).count(),
-            ..Self::default()
-        };
-        let mut first = 0;
-        for rows in instances.chunk_by(|a, b| a < b) {
-            let columns = measures.iter().map(|column| &column[first..first + rows.len()]);
-            if let Some(test) = tests.iter().position(|test| test.label == labels[first]) {
-                let means = columns.clone().map(|column| mean(column.iter().copied())).collect();
-                trace.tests[test].push(Checkpoint {
-                    mark: marks[first],
-                    spent: spent[first],
-                    seconds: seconds[first],
-                    means,
-                });
-                trace.instances[test] =
-                    columns.map(|column| column[..column.len().min(MOST_INSTANCES)].to_vec()).collect();
-            }
-            first += rows.len();
-        }
-        Ok(trace)
     }
 }

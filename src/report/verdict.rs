@@ -3,8 +3,9 @@
 use indexmap::IndexMap;
 use serde_json::Value;
 
-use super::results::{Series, Trace};
+use super::results::Series;
 use super::statistics::{bootstrap, holm, interquartile_mean, median, paired_t_test, probability_of_improvement};
+use super::trace::Trace;
 use super::{MOST_SERIES, Results, Sheet, rounded};
 use crate::learn::Measure;
 
@@ -80,7 +81,10 @@ impl Results {
     /// The verdict on each test set, in plain words.
     pub fn verdicts(&self) -> Vec<String> {
         let verdicts: Vec<String> = self.rankings().map(|ranking| ranking.verdict()).collect();
-        if verdicts.is_empty() && self.has_learning() {
+        if self.unfinished > 0 {
+            let warning = format!("This run is unfinished: {} job(s) have no result yet.", self.unfinished);
+            std::iter::once(warning).chain(verdicts.iter().map(|verdict| format!("So far: {verdict}"))).collect()
+        } else if verdicts.is_empty() && self.has_learning() {
             vec!["There is no winner: no method gave a result.".into()]
         } else {
             verdicts

@@ -1,9 +1,11 @@
 //! What a search gives back.
 
+use serde::{Deserialize, Serialize};
+
 use crate::problem::Problem;
 
 /// How a search ended.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ending {
     /// It reached the goal.
     Solved,
@@ -26,7 +28,7 @@ impl Ending {
 }
 
 /// The measures of a search, or of one partial search.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Effort {
     /// P: the moves to the goal, or else to the best undeveloped node.
     pub path_length: u64,

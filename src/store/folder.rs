@@ -1,22 +1,23 @@
 //! Where each thing is in a run's folder.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Frame, Manifest, RUN_FORMAT, SeriesInfo, TableName};
+use super::{Manifest, RUN_FORMAT, SavePlace, SeriesInfo, Stored, TableName};
 use crate::document::{Document, decode, encode};
+use crate::learn::Budget;
+use crate::random::Digest;
 use crate::search::Picture;
 use crate::{Error, Result, files};
 
-const MANIFEST: &str = "run.toml";
+pub(super) const MANIFEST: &str = "run.toml";
 
 /// A run's folder.
 #[derive(Debug)]
 pub struct RunFolder {
-    path: PathBuf,
-    manifest: Manifest,
+    pub(super) path: PathBuf,
+    pub(super) manifest: Manifest,
 }
 
 impl RunFolder {
@@ -31,33 +32,6 @@ impl RunFolder {
         Ok(Self { path: path.into(), manifest })
     }
 
-    /// Makes the folder for a new run, or opens the one that this same run began before.
-    /// A folder that holds anything else is refused.
-    pub fn create(path: &Path, manifest: Manifest) -> Result<Self> {
-        let refuse = |why: String| Error::Input(format!("{} {why}; choose another folder with --out", path.display()));
-        if path.join(MANIFEST).exists() {
-            let earlier = Self::open(path)?;
-            if let Some(difference) = earlier.manifest.difference(&manifest) {
-                return Err(refuse(format!("holds a different run: {difference}")));
-            }
-            return Self {
-                path: path.into(),
-                manifest: Manifest { presentation: manifest.presentation, ..earlier.manifest },
-            }
-            .described();
-        }
-        let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
-        if path.is_file() || fs::read_dir(path).is_ok_and(|entries| entries.flatten().any(is_visible)) {
-            return Err(refuse("is in use, and is not a run's folder".into()));
-        }
-        Self { path: path.into(), manifest }.described()
-    }
-
-    fn described(self) -> Result<Self> {
-        files::write(&self.path.join(MANIFEST), encode(&self.manifest)?.to_string())?;
-        Ok(self)
-    }
-
     /// The folder.
     pub fn path(&self) -> &Path {
         &self.path
@@ -70,18 +44,24 @@ impl RunFolder {
 
     /// The files of one seed of `series`.
     pub fn part(&self, series: &SeriesInfo, seed: u64) -> Part {
-        Part { run: self.path.clone(), stem: format!("{}.seed-{seed}", series.file_stem()), seed }
+        Part {
+            run: self.path.clone(),
+            stem: format!("{}.seed-{seed}", series.file_stem()),
+            seed,
+            budget: series.budget,
+            job: Digest::default().text(&series.label()).text(&series.digest).number(seed).0,
+        }
     }
 
-    /// Whether a job gave a result, and its files still open.
-    pub fn is_whole(&self, part: &Part) -> bool {
+    /// How a job ended, if it gave a result and its files still open.
+    pub fn result_of(&self, part: &Part) -> Option<JobSummary> {
         let tables = [TableName::Steps, TableName::Searches, TableName::Tests, TableName::Estimates];
         let mut tables = tables.into_iter().chain(self.manifest.has_sequence().then_some(TableName::Sequence));
-        let has_result = matches!(part.summary(), Ok(Some(JobSummary { failure: None, .. })));
-        has_result
-            && part.evaluator().is_file()
+        let summary = part.summary().ok()?.filter(|summary| summary.failure.is_none())?;
+        let is_whole = Document::read(&part.evaluator()).is_ok()
             && part.picture().is_ok()
-            && tables.all(|table| part.read(table).is_ok())
+            && tables.all(|table| part.open(table).is_ok_and(|table| table.is_whole()));
+        is_whole.then_some(summary)
     }
 
     /// The parts of `series` whose jobs have ended, with how they did.
@@ -107,11 +87,15 @@ pub struct Part {
     run: PathBuf,
     stem: String,
     seed: u64,
+    budget: Option<Budget>,
+    job: u64,
 }
 
 /// How a job ended. It is written last, so a job that has one is whole.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct JobSummary {
+    /// Its budget, unless it had nothing to learn.
+    pub budget: Option<Budget>,
     /// The developments that went into its evaluator.
     pub spent: u64,
     /// The learning time that went into it.
@@ -139,9 +123,14 @@ impl Part {
         self.file(table.name(), "parquet")
     }
 
-    /// Reads its part of a table.
-    pub fn read(&self, table: TableName) -> Result<Frame> {
-        Frame::read(self.table(table))
+    /// Opens its part of a table.
+    pub fn open(&self, table: TableName) -> Result<Stored> {
+        Stored::open(self.table(table))
+    }
+
+    /// Where its saves are.
+    pub fn saves(&self) -> SavePlace {
+        SavePlace { stem: self.run.join("saves").join(&self.stem), job: self.job }
     }
 
     /// The path of the evaluator that it learned.
@@ -159,9 +148,17 @@ impl Part {
         read_if_there(&self.file("pictures", "toml"))
     }
 
-    /// How its job ended, if it has.
+    /// How its job ended, if it has. The result of a smaller budget does not count.
     pub fn summary(&self) -> Result<Option<JobSummary>> {
-        read_if_there(&self.file("jobs", "toml"))
+        Ok(read_if_there::<JobSummary>(&self.file("jobs", "toml"))?.filter(|summary| summary.budget == self.budget))
+    }
+
+    /// Marks its job as not ended, and says whether it had a result for a smaller budget.
+    pub fn withdraw(&self) -> Result<bool> {
+        let path = self.file("jobs", "toml");
+        let had_less =
+            matches!(read_if_there(&path), Ok(Some(JobSummary { budget, failure: None, .. })) if budget != self.budget);
+        files::remove(&path).map(|()| had_less)
     }
 
     /// Marks its job as ended.

@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 use toml::{Table, Value};
 
+use crate::learn::Budget;
 use crate::random::Digest;
 
 /// The version of a run's folder that this release writes.
@@ -77,6 +78,10 @@ pub struct SeriesInfo {
     pub seeds: Vec<u64>,
     /// The names of its evaluator's parameters.
     pub parameters: Vec<String>,
+    /// What each seed may spend, unless the method has nothing to learn.
+    pub budget: Option<Budget>,
+    /// A digest of the method's settings.
+    pub digest: String,
     /// The swept settings, and their values here.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub sweep: IndexMap<String, Value>,
@@ -118,28 +123,5 @@ impl Manifest {
     /// Whether its methods learn while they solve a sequence of problems.
     pub fn has_sequence(&self) -> bool {
         self.settings.contains_key("sequence")
-    }
-
-    /// The first way in which `other` is a different run.
-    pub(super) fn difference(&self, other: &Self) -> Option<String> {
-        let [ours, theirs] = [self, other].map(|manifest| Value::Table(manifest.settings.clone()));
-        first_difference("", Some(&ours), Some(&theirs))
-            .or_else(|| (self.tests != other.tests).then(|| "its test instances are not the same".into()))
-    }
-}
-
-fn first_difference(key: &str, old: Option<&Value>, new: Option<&Value>) -> Option<String> {
-    let inner = |step: &dyn std::fmt::Display| format!("{key}.{step}").trim_start_matches('.').to_owned();
-    let show =
-        |value: Option<&Value>| value.map_or("not set".into(), |value| crate::error::excerpt(&value.to_string()));
-    match (old, new) {
-        _ if old == new => None,
-        (Some(Value::Table(old)), Some(Value::Table(new))) => {
-            old.keys().chain(new.keys()).find_map(|step| first_difference(&inner(step), old.get(step), new.get(step)))
-        }
-        (Some(Value::Array(old)), Some(Value::Array(new))) if old.first().is_some_and(Value::is_table) => {
-            (0..old.len().max(new.len())).find_map(|step| first_difference(&inner(&step), old.get(step), new.get(step)))
-        }
-        _ => Some(format!("`{key}` is {} there, and {} here", show(old), show(new))),
     }
 }

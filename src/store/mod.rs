@@ -1,13 +1,24 @@
-//! A run's folder: its description, its Parquet tables and its evaluators.
+//! A run's folder: its description, its Parquet tables, its evaluators and its saves.
 
+mod columns;
 mod folder;
+mod growth;
+mod lock;
 mod log;
 mod manifest;
 mod presentation;
+mod saves;
+mod sealed;
+mod spool;
+mod status;
 mod table;
+mod workplace;
 
 pub use folder::{JobSummary, Part, RunFolder};
 pub use log::JobLog;
 pub use manifest::{Hardware, Manifest, RUN_FORMAT, SeriesInfo, TestInfo};
 pub use presentation::{Presentation, Quantity, Scatter};
-pub use table::{Frame, TableName};
+pub use saves::{Claim, Resumption, SavePlace, Saves};
+pub use status::JobState;
+pub use table::{Frame, Stored, TableName};
+pub use workplace::Workplace;

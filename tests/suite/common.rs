@@ -190,18 +190,20 @@ impl Desk {
         self.run_typing(line, "")
     }
 
-    pub fn run_typing(&self, line: &str, typed: &str) -> Reply {
-        let input = std::fs::File::open(self.write(".typed", typed).path(".typed")).unwrap();
+    /// The command that [`run`](Self::run) would run.
+    pub fn command(&self, line: &str) -> Command {
         let words = line.split('\'').enumerate().flat_map(|(place, piece)| match place % 2 {
             0 => piece.split_whitespace().collect(),
             _ => vec![piece],
         });
-        let output = Command::new(env!("CARGO_BIN_EXE_heurlab"))
-            .args(words)
-            .stdin(input)
-            .current_dir(self.0.path())
-            .output()
-            .unwrap();
+        let mut command = Command::new(env!("CARGO_BIN_EXE_heurlab"));
+        command.args(words).current_dir(self.0.path());
+        command
+    }
+
+    pub fn run_typing(&self, line: &str, typed: &str) -> Reply {
+        let input = std::fs::File::open(self.write(".typed", typed).path(".typed")).unwrap();
+        let output = self.command(line).stdin(input).output().unwrap();
         let [out, err] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
         Reply { code: output.status.code().unwrap(), out, err }
     }

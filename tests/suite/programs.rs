@@ -61,7 +61,7 @@ fn stopping_heurlab_stops_its_programs() {
         .args(["run", "e.toml", "--set", "program.timeout=100"])
         .current_dir(desk.path(""))
         .status();
-    assert!(status.unwrap().code().is_none() && !has_survivor(&desk));
+    assert!(status.unwrap().code() == Some(1) && !has_survivor(&desk));
 }
 
 #[test]

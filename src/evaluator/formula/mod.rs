@@ -16,6 +16,7 @@ use super::{Parameter, Space, Valuer};
 use crate::Result;
 use crate::error::require;
 use crate::problem::{Problem, Profile};
+use crate::saving::resumable;
 use program::{Program, Registers};
 pub(crate) use syntax::is_name;
 
@@ -72,6 +73,8 @@ pub struct Formula {
     units: Units,
 }
 
+resumable!(Formula: values, units; fixed: compiled);
+
 #[derive(Debug)]
 struct Compiled {
     source: FormulaSource,
@@ -80,7 +83,7 @@ struct Compiled {
 }
 
 /// The straight line that takes a formula's result into the units of distance.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Units {
     /// The factor, above 0 so that it keeps the order of states.
     pub scale: f64,

@@ -1,6 +1,7 @@
 //! Adam's state for some blocks of weights.
 
 use pulp::Simd;
+use serde::{Deserialize, Serialize};
 
 use super::block::Block;
 
@@ -10,8 +11,9 @@ pub(super) const DECAYS: [f32; 2] = [0.9, 0.999];
 /// Each step shrinks the weights by this times its size, so that early mistakes fade.
 const WEIGHT_DECAY: f32 = 0.02;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub(super) struct Adam {
+    #[serde(skip)]
     pub gradient: Vec<Block>,
     /// The weights in full precision, and the running means of the gradient and its square.
     state: Vec<[Block; 3]>,
@@ -19,8 +21,13 @@ pub(super) struct Adam {
 
 impl Adam {
     pub fn new(weights: impl Iterator<Item = Block>) -> Self {
-        let state: Vec<_> = weights.map(|weights| [weights, Block::ZERO, Block::ZERO]).collect();
-        Self { gradient: vec![Block::ZERO; state.len()], state }
+        Self { gradient: Vec::new(), state: weights.map(|weights| [weights, Block::ZERO, Block::ZERO]).collect() }
+    }
+
+    #[inline(always)]
+    pub fn clear_gradient(&mut self) {
+        self.gradient.clear();
+        self.gradient.resize(self.state.len(), Block::ZERO);
     }
 
     /// The last block of weights. In a column of the first layer, those are the biases.

@@ -1,12 +1,14 @@
 //! Arithmetic on 32 floats at once, in whichever vector instructions the processor has.
 
+use serde::{Deserialize, Serialize};
+
 use bytemuck::{Pod, Zeroable};
 use pulp::Simd;
 
 /// The floats in a block.
 pub(super) const LANES: usize = 32;
 
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C, align(128))]
 pub(super) struct Block(pub [f32; LANES]);
 
@@ -99,7 +101,7 @@ impl Block {
 
 /// A block rounded to bfloat16. The first layer waits on memory, so half the bytes is twice the speed.
 /// Word `n` has lane `n` in its low half, and lane `n + 16` in its high half.
-#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable, Serialize, Deserialize)]
 #[repr(C, align(64))]
 pub(super) struct Packed(pub [u32; LANES / 2]);
 

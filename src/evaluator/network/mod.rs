@@ -18,6 +18,7 @@ use crate::Result;
 use crate::error::require;
 use crate::problem::{Problem, Survey};
 use crate::random::Stream;
+use crate::saving::resumable;
 use block::{Block, LANES, Packed};
 use std::sync::Arc;
 
@@ -63,6 +64,8 @@ pub struct Network {
     /// For each view but the first: what each fact becomes.
     symmetries: Arc<[Vec<u32>]>,
 }
+
+resumable!(Network: first, upper, unit; fixed: columns, quantities, symmetries);
 
 impl Network {
     fn zeroed(shape: NetworkShape, purpose: &Purpose) -> Result<Self> {

@@ -12,6 +12,7 @@ use super::adam::{Adam, DECAYS};
 use super::block::{Block, LANES, Packed};
 use super::slice::{Backward, SLICE, Slice};
 use crate::evaluator::Inputs;
+use crate::saving::resumable;
 
 /// A unit that is active in a smaller share of the looks than this has its bias raised. One that
 /// is never active has no gradient, and would be lost for good.
@@ -31,6 +32,8 @@ pub struct Trainer {
     upper: Adam,
     slices: Vec<Slice>,
 }
+
+resumable!(Trainer: network, steps, columns, upper; fixed: arch, slices);
 
 impl Trainer {
     /// Starts training `network`.
@@ -123,7 +126,7 @@ impl WithSimd for Update<'_> {
     #[inline(always)]
     fn with_simd<S: Simd>(self, simd: S) {
         let Self { part, adam, rate, slices } = self;
-        adam.gradient.fill(Block::ZERO);
+        adam.clear_gradient();
         match part {
             Part::Upper(weights) => {
                 for slice in slices {

@@ -12,7 +12,7 @@ pub use estimates::Estimate;
 pub use problem::{ProblemArena, TestSet};
 pub use sequence::{Sequence, Turn};
 
-use super::{Harvest, Labelling, Merit, Record};
+use super::{Harvest, Labelling, Merit, Notebook, Record};
 use crate::Result;
 use crate::evaluator::{Evaluator, Purpose};
 use crate::random::Streams;
@@ -27,13 +27,13 @@ pub trait Arena: Send + Sync {
     fn check(&self, evaluator: &Evaluator, merit: Option<&Merit>) -> Result<()>;
 
     /// The training searches of one job, whose starts come from `streams`.
-    fn workout(&self, streams: Streams) -> Box<dyn Workout + '_>;
+    fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w>;
 
     /// For each test set, a record for each instance.
-    fn test(&self, evaluator: &Evaluator) -> Result<Vec<Vec<Record>>>;
+    fn test(&self, evaluator: &Evaluator, notebook: &Notebook) -> Result<Vec<Vec<Record>>>;
 
     /// The mean merit on instances that are in no test, by which the best seed is chosen.
-    fn validate(&self, evaluator: &Evaluator, merit: &Merit) -> Result<f64>;
+    fn validate(&self, evaluator: &Evaluator, merit: &Merit, notebook: &Notebook) -> Result<f64>;
 
     /// The values of some states whose true distances are known.
     fn estimates(&self, evaluator: &Evaluator) -> Result<Vec<Estimate>>;
@@ -61,6 +61,14 @@ pub trait Workout {
     /// Whether the starts have run out. Searching is then an error.
     fn is_over(&self) -> bool {
         false
+    }
+
+    /// See [`Resumable`](crate::saving::Resumable). Most workouts have no state.
+    fn save_state(&self, _tape: &mut Vec<u8>) {}
+
+    /// The reverse of [`save_state`](Self::save_state).
+    fn restore_state(&mut self, _tape: &mut &[u8]) -> Result<()> {
+        Ok(())
     }
 
     /// Solves what is left of a sequence, and gives all its problems.

@@ -10,7 +10,7 @@ use super::workout::ProblemWorkout;
 use super::{Arena, Sequence, Workout};
 use crate::error::require;
 use crate::evaluator::{Evaluator, Formula, Purpose, Valuer};
-use crate::learn::{Merit, Record};
+use crate::learn::{Chapter, Merit, Notebook, Record};
 use crate::problem::{Instance, Problem};
 use crate::random::{Stream, Streams};
 use crate::search::{Outcome, Picture, SearchSettings, Searcher, optimal_costs, search_each};
@@ -114,22 +114,26 @@ impl<'p, P: Problem> ProblemArena<'p, P> {
         unseen.unwrap_or_else(|| draw(stream))
     }
 
-    /// Searches each instance with each evaluator. The records go evaluator by evaluator.
+    /// Searches each instance with each of the chapter's evaluators, in turn. The instances are numbered from `first`.
     pub(super) fn records(
         &self,
-        evaluators: &[Evaluator],
+        chapter: &Chapter,
+        first: u64,
         instances: &[Instance<P>],
         search: &SearchSettings,
     ) -> Result<Vec<Record>> {
         let Some(sample) = instances.first() else { return Ok(Vec::new()) };
         let prepare = || Ok((Searcher::new(self.problem, search)?, self.yardstick.valuer(), None));
+        let evaluators = chapter.evaluators();
         let count = evaluators.len() * instances.len();
         let records = search_each(self.problem, search, &sample.start, count, prepare, |memory, task| {
             let (searcher, yardstick, valuer) = memory;
-            let (evaluator, instance) = (task / instances.len(), &instances[task % instances.len()]);
+            let (evaluator, place) = (task / instances.len(), task % instances.len());
             valuer.take_if(|(made_for, _)| *made_for != evaluator);
             let (_, valuer) = valuer.get_or_insert_with(|| (evaluator, evaluators[evaluator].valuer()));
-            self.attempt(searcher, instance, &mut **valuer, &mut **yardstick).map(|(record, _)| record)
+            chapter.recall_or(evaluator, first + place as u64, || {
+                self.attempt(searcher, &instances[place], &mut **valuer, &mut **yardstick).map(|(record, _)| record)
+            })
         });
         records?.into_iter().collect()
     }
@@ -183,26 +187,28 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         require(!lacks_path, "merit", "the search stores no path; use a measure such as `developed`")
     }
 
-    fn workout(&self, streams: Streams) -> Box<dyn Workout + '_> {
+    fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w> {
         let Some(Sequence { problems, learn_on }) = self.sequence else {
-            return Box::new(ProblemWorkout { arena: self, streams });
+            return Box::new(ProblemWorkout { arena: self, streams, notebook });
         };
-        let shared = ProblemWorkout { arena: self, streams: streams.shared() };
+        let shared = ProblemWorkout { arena: self, streams: streams.shared(), notebook };
         Box::new(SequenceWorkout::new(
             self,
+            notebook,
             learn_on,
             (0..problems as u64).map(|index| shared.start(index, 0.0).0).collect(),
         ))
     }
 
-    fn test(&self, evaluator: &Evaluator) -> Result<Vec<Vec<Record>>> {
-        let test = |test: &TestSet<P>| {
-            let mut records = self.records(std::slice::from_ref(evaluator), &test.instances, &test.search)?;
+    fn test(&self, evaluator: &Evaluator, notebook: &Notebook) -> Result<Vec<Vec<Record>>> {
+        let test = |(number, test): (usize, &TestSet<P>)| {
+            let chapter = notebook.chapter(&format!("test {number}"), std::slice::from_ref(evaluator));
+            let mut records = self.records(&chapter, 0, &test.instances, &test.search)?;
             set_optimal(&mut records, &test.optimal);
             (1..).zip(&records).try_for_each(|(number, record)| record.check_optimal(number))?;
             Ok(records)
         };
-        self.tests.iter().map(test).collect()
+        self.tests.iter().enumerate().map(test).collect()
     }
 
     fn picture(&self, evaluator: &Evaluator) -> Option<Picture> {
@@ -219,9 +225,10 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         Picture::new(self.problem, instance, search, &mut *valuer, &outcomes.ok()?.pop()?.ok()?).ok()
     }
 
-    fn validate(&self, evaluator: &Evaluator, merit: &Merit) -> Result<f64> {
-        let mut workout = ProblemWorkout { arena: self, streams: Streams::new(0, "the choice of the best seed") };
-        let records = workout.trials(std::slice::from_ref(evaluator), 0..VALIDATION, merit.needs_optimal())?;
+    fn validate(&self, evaluator: &Evaluator, merit: &Merit, notebook: &Notebook) -> Result<f64> {
+        let workout = ProblemWorkout { arena: self, streams: Streams::new(0, "the choice of the best seed"), notebook };
+        let records =
+            workout.records("validation", std::slice::from_ref(evaluator), 0..VALIDATION, merit.needs_optimal())?;
         Ok(merit.score(&records, self.longest_search()).iter().sum::<f64>() / records.len() as f64)
     }
 

@@ -8,8 +8,9 @@ use super::labels::{Labeller, Origin};
 use super::{ProblemArena, Workout};
 use crate::error::require;
 use crate::evaluator::Evaluator;
-use crate::learn::{Harvest, Labelling, Record};
+use crate::learn::{Harvest, Labelling, Notebook, Record};
 use crate::problem::{Instance, Problem};
+use crate::saving::{put, take};
 use crate::search::{Commit, Effort, Ending, SearchSettings, Searcher};
 use crate::{Error, Result};
 
@@ -32,7 +33,7 @@ impl Sequence {
 }
 
 /// One problem of a sequence.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Turn {
     /// Whether the method learned on it.
     pub is_learning: bool,
@@ -42,13 +43,14 @@ pub struct Turn {
 
 pub(super) struct SequenceWorkout<'a, P: Problem> {
     arena: &'a ProblemArena<'a, P>,
+    notebook: &'a Notebook,
     learn_on: usize,
     /// Each problem, with its start moved on as far as it has been solved.
     positions: Vec<Instance<P>>,
     turns: Vec<Turn>,
     current: usize,
-    /// By number: where each partial search began.
-    starts: Vec<Instance<P>>,
+    /// By number: the problem of each partial search, and where it began.
+    starts: Vec<(usize, P::State)>,
     /// The search for a whole problem.
     whole: SearchSettings,
     /// One partial search of it.
@@ -56,7 +58,12 @@ pub(super) struct SequenceWorkout<'a, P: Problem> {
 }
 
 impl<'a, P: Problem> SequenceWorkout<'a, P> {
-    pub fn new(arena: &'a ProblemArena<'a, P>, learn_on: usize, positions: Vec<Instance<P>>) -> Self {
+    pub fn new(
+        arena: &'a ProblemArena<'a, P>,
+        notebook: &'a Notebook,
+        learn_on: usize,
+        positions: Vec<Instance<P>>,
+    ) -> Self {
         let mut whole = arena.search.clone();
         whole.commit =
             whole.commit.or((!whole.prune && !whole.both_ends && whole.beam_width().is_none()).then_some(Commit::All));
@@ -64,6 +71,7 @@ impl<'a, P: Problem> SequenceWorkout<'a, P> {
         let partial = SearchSettings { most_partials: Some(1), ..arena.search.clone() };
         Self {
             arena,
+            notebook,
             learn_on,
             turns: vec![turn; positions.len()],
             positions,
@@ -88,10 +96,11 @@ impl<'a, P: Problem> SequenceWorkout<'a, P> {
         if self.is_over() {
             return Err(Error::Failed("the problems to learn on are solved".into()));
         }
-        let position = &mut self.positions[self.current];
+        let here = (self.current, self.positions[self.current].start.clone());
         let is_new = index as usize >= self.starts.len();
-        self.starts.resize(self.starts.len().max(index as usize + 1), position.clone());
-        let (records, path, end) = search(&self.starts[index as usize])?;
+        self.starts.resize(self.starts.len().max(index as usize + 1), here);
+        let (problem, start) = self.starts[index as usize].clone();
+        let (records, path, end) = search(&Instance { start, goal: self.positions[problem].goal.clone() })?;
         let limit = self.limit();
         let (position, turn) = (&mut self.positions[self.current], &mut self.turns[self.current]);
         turn.is_learning = true;
@@ -166,8 +175,33 @@ impl<P: Problem> Workout for SequenceWorkout<'_, P> {
         self.current >= self.learn_on
     }
 
+    fn save_state(&self, tape: &mut Vec<u8>) {
+        let show = |state| self.arena.problem.show_state(state);
+        let positions: Vec<_> =
+            self.positions.iter().take(self.current + 1).map(|position| show(&position.start)).collect();
+        let starts: Vec<_> = self.starts.iter().map(|(problem, start)| (problem, show(start))).collect();
+        put(&(self.current, &self.turns, positions, starts), tape);
+    }
+
+    fn restore_state(&mut self, tape: &mut &[u8]) -> Result<()> {
+        let parse = |text: &str| {
+            self.arena
+                .problem
+                .parse_state(text)
+                .map_err(|why| Error::Failed(format!("a saved state does not read back: {why}")))
+        };
+        let (positions, starts): (Vec<String>, Vec<(usize, String)>);
+        (self.current, self.turns, positions, starts) = take(tape)?;
+        for (position, text) in self.positions.iter_mut().zip(positions) {
+            position.start = parse(&text)?;
+        }
+        self.starts = starts.iter().map(|(problem, text)| Ok((*problem, parse(text)?))).collect::<Result<_>>()?;
+        Ok(())
+    }
+
     fn solve_rest(&mut self, evaluator: &Evaluator) -> Result<Vec<Turn>> {
-        let rest = self.arena.records(std::slice::from_ref(evaluator), &self.positions[self.current..], &self.whole)?;
+        let chapter = self.notebook.chapter("the rest", std::slice::from_ref(evaluator));
+        let rest = self.arena.records(&chapter, 0, &self.positions[self.current..], &self.whole)?;
         for (turn, mut record) in self.turns[self.current..].iter_mut().zip(rest) {
             record.effort += turn.record.effort;
             turn.record = record;

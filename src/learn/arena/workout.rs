@@ -9,7 +9,7 @@ use super::labels::{Labeller, Origin};
 use super::{ProblemArena, Workout};
 use crate::Result;
 use crate::evaluator::Evaluator;
-use crate::learn::{Harvest, Labelling, Record};
+use crate::learn::{Harvest, Labelling, Notebook, Record};
 use crate::problem::{Instance, Problem};
 use crate::random::Streams;
 use crate::search::search_each;
@@ -17,6 +17,7 @@ use crate::search::search_each;
 pub(super) struct ProblemWorkout<'a, P: Problem> {
     pub arena: &'a ProblemArena<'a, P>,
     pub streams: Streams,
+    pub notebook: &'a Notebook,
 }
 
 impl<P: Problem> ProblemWorkout<'_, P> {
@@ -40,16 +41,32 @@ impl<P: Problem> ProblemWorkout<'_, P> {
         let listed = self.arena.training.choose(stream).cloned();
         (listed.unwrap_or_else(|| self.arena.unseen(stream, |stream| problem.random_instance(stream))), Origin::Drawn)
     }
-}
 
-impl<P: Problem> Workout for ProblemWorkout<'_, P> {
-    fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, needs_optimal: bool) -> Result<Vec<Record>> {
-        let instances: Vec<_> = starts.map(|index| self.start(index, 0.0).0).collect();
-        let mut records = self.arena.records(evaluators, &instances, &self.arena.search)?;
+    /// [`Workout::trials`], noted as being of this `kind`.
+    pub fn records(
+        &self,
+        kind: &str,
+        evaluators: &[Evaluator],
+        starts: Range<u64>,
+        needs_optimal: bool,
+    ) -> Result<Vec<Record>> {
+        let instances: Vec<_> = starts.clone().map(|index| self.start(index, 0.0).0).collect();
+        let mut records = self.arena.records(
+            &self.notebook.chapter(kind, evaluators),
+            starts.start,
+            &instances,
+            &self.arena.search,
+        )?;
         if needs_optimal {
             self.arena.add_optimal(&mut records, &instances)?;
         }
         Ok(records)
+    }
+}
+
+impl<P: Problem> Workout for ProblemWorkout<'_, P> {
+    fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, needs_optimal: bool) -> Result<Vec<Record>> {
+        self.records("trial", evaluators, starts, needs_optimal)
     }
 
     fn harvest(&mut self, evaluator: &Evaluator, labelling: &Labelling, starts: Range<u64>) -> Result<Vec<Harvest>> {
@@ -57,11 +74,14 @@ impl<P: Problem> Workout for ProblemWorkout<'_, P> {
         let search = labelling.search(&arena.search);
         let sample = self.start(starts.start, 0.0).0.start;
         let prepare = || Labeller::new(arena, evaluator, labelling, &search);
+        let chapter = self.notebook.chapter(&format!("{labelling:?}"), std::slice::from_ref(evaluator));
         let harvests =
             search_each(arena.problem, &search, &sample, starts.clone().count(), prepare, |labeller, task| {
                 let index = starts.start + task as u64;
-                let (instance, origin) = self.start(index, labelling.walks(index));
-                labeller.harvest(&instance, origin, labelling.is_probe(index)).map(|(harvest, _)| harvest)
+                chapter.recall_or(0, index, || {
+                    let (instance, origin) = self.start(index, labelling.walks(index));
+                    labeller.harvest(&instance, origin, labelling.is_probe(index)).map(|(harvest, _)| harvest)
+                })
             });
         harvests?.into_iter().collect()
     }

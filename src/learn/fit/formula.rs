@@ -14,6 +14,7 @@ use crate::optimise::descent::minimise;
 use crate::optimise::regression::{Moments, Penalty, regress};
 use crate::problem::Survey;
 use crate::random::Stream;
+use crate::saving::resumable;
 
 pub(super) struct FormulaFit {
     start: Formula,
@@ -26,6 +27,8 @@ pub(super) struct FormulaFit {
     fitted: usize,
     unfitted: usize,
 }
+
+resumable!(FormulaFit: current, reaper, pool, fitted, unfitted; fixed: start, fitting);
 
 impl FormulaFit {
     pub fn new(start: &Formula, labelling: Labelling, fitting: Fitting, survey: Survey) -> Self {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use serde::{Deserialize, Serialize};
+
 use crate::evaluator::Inputs;
 use crate::learn::Record;
 use crate::search::SearchSettings;
@@ -65,14 +67,6 @@ impl Labelling {
         }
     }
 
-    /// This labelling, once `progress` of the budget is spent. A boost adds noise, so it fades out.
-    pub(super) fn at(mut self, progress: f64) -> Self {
-        if let Self::BackedUp { boost, .. } = &mut self {
-            *boost *= (1.0 - progress / 0.6).max(0.0);
-        }
-        self
-    }
-
     /// The search that grows the trees, given the experiment's own.
     pub(in crate::learn) fn search(&self, usual: &SearchSettings) -> SearchSettings {
         // An untuned formula, or A*, needs more room than usual to reach the goal at all.
@@ -101,7 +95,7 @@ impl Labelling {
 }
 
 /// Labelled samples, and the searches that gave them.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Harvest {
     /// What the evaluator reads from each sample.
     pub inputs: Inputs,

@@ -15,6 +15,7 @@ use super::Meter;
 use crate::Result;
 use crate::evaluator::Evaluator;
 use crate::problem::Survey;
+use crate::saving::resumable;
 
 const FEWEST_FROM_A_TREE: usize = 8;
 
@@ -28,6 +29,8 @@ struct Reaper {
     spent: u64,
 }
 
+resumable!(Reaper: starts, spent; fixed: labelling, largest_step, survey);
+
 impl Reaper {
     fn new(labelling: Labelling, largest_step: u64, survey: Survey) -> Self {
         Self { labelling, largest_step, survey, starts: 0, spent: 0 }
@@ -37,18 +40,22 @@ impl Reaper {
     fn reap(&mut self, evaluator: &Evaluator, share: f64, meter: &mut Meter) -> Result<Harvest> {
         let usual = (self.spent as f64 / self.starts.max(1) as f64).max(1.0);
         let share = if meter.workout.is_sequence() { 0.0 } else { share };
-        let affordable = meter.left() / (self.labelling.longest(meter.longest_search()) as f64).min(4.0 * usual);
-        let count = ((self.spent as f64 * share / usual).min(affordable) as usize).max(1);
         let most = self.largest_step as usize;
-        let (count, labelling) = match self.labelling {
-            // The nodes of one tree are much alike, so a few from each of many trees say more.
-            Labelling::Depths { samples } if most > 0 => {
-                let count = count.min(most.div_ceil(FEWEST_FROM_A_TREE));
-                (count, Labelling::Depths { samples: (most / count).clamp(1, samples) })
-            }
-            Labelling::Distances { samples } => (count.min(most / samples.min(usual as usize)).max(1), self.labelling),
-            other => (count.min((most as f64 / usual) as usize).max(1), other.at(meter.progress())),
+        let most_trees = match self.labelling {
+            Labelling::Depths { .. } if most > 0 => most.div_ceil(FEWEST_FROM_A_TREE),
+            Labelling::Distances { samples } => most / samples.min(usual as usize),
+            _ => (most as f64 / usual) as usize,
         };
+        let dearest = (self.labelling.longest(meter.longest_search()) as f64).min(4.0 * usual);
+        let count = meter.afford(((self.spent as f64 * share / usual) as usize).min(most_trees), dearest);
+        let mut labelling = self.labelling;
+        match &mut labelling {
+            // The nodes of one tree are much alike, so a few from each of many trees say more.
+            Labelling::Depths { samples } if most > 0 => *samples = (most / count).clamp(1, *samples),
+            // A boost adds noise, so it fades out.
+            Labelling::BackedUp { boost, .. } if *boost > 0.0 => *boost *= (1.0 - meter.progress() / 0.6).max(0.0),
+            _ => {}
+        }
         let before = meter.spent();
         let mut harvest = meter.harvest(evaluator, &labelling, count)?;
         harvest.cap_dead_ends(self.survey.step_cost, self.survey.has_one_way_moves);

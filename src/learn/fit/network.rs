@@ -8,6 +8,7 @@ use crate::evaluator::network::Trainer;
 use crate::evaluator::{Evaluator, Network};
 use crate::learn::{Adjustment, Learner, Meter};
 use crate::random::Stream;
+use crate::saving::resumable;
 
 /// From this many samples on, one step's delay in training is too small a share to matter.
 const OVERLAP: usize = 500_000;
@@ -23,6 +24,8 @@ pub(super) struct NetworkFit {
     batch: usize,
     rate: f64,
 }
+
+resumable!(NetworkFit: trainer, current, reaper, waiting, trained; fixed: batch, rate);
 
 impl NetworkFit {
     pub fn new(network: &Network, reaper: Reaper, batch: usize, rate: f64) -> Self {

@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Arena, Estimate, Harvest, Labelling, Merit, Record, Workout};
+use super::{Arena, Chapter, Estimate, Harvest, Labelling, Merit, Notebook, Record, Workout};
 use crate::error::require;
 use crate::evaluator::{Evaluator, Purpose, Space};
 use crate::problem::Profile;
@@ -87,16 +87,31 @@ impl<'p> ProgramArena<'p> {
         Streams::new(test_seed, "").stream("test", place as u64).random_range(1..FIRST_TRAINING_SEED)
     }
 
-    fn trial(&self, evaluator: &Evaluator, (seed, instance): &(u64, String)) -> Record {
+    fn trial(&self, evaluator: &Evaluator, (seed, instance): &(u64, String)) -> Result<Record> {
         let (began, mut command) = (Instant::now(), Command::new(&self.executable));
         let parameters = evaluator.formula().map_or(&[][..], |formula| formula.values());
         command.args(self.arguments.fill(parameters, *seed, instance)).current_dir(&self.folder);
-        Record::of_program(process::figure_of(command, self.limit), began.elapsed().as_secs_f64())
+        Ok(Record::of_program(process::figure_of(command, self.limit)?, began.elapsed().as_secs_f64()))
     }
 
-    fn trials(&self, evaluators: &[Evaluator], cases: &[(u64, String)]) -> Vec<Record> {
-        let tasks = (0..evaluators.len() * cases.len()).into_par_iter().with_max_len(1);
-        tasks.map(|task| self.trial(&evaluators[task / cases.len()], &cases[task % cases.len()])).collect()
+    /// Tries each of the chapter's evaluators on each case. The cases are numbered from `first`.
+    fn trials(&self, chapter: &Chapter, first: u64, cases: &[(u64, String)]) -> Result<Vec<Record>> {
+        let trial = |task: usize| {
+            let (evaluator, case) = (task / cases.len(), task % cases.len());
+            chapter.recall_or(evaluator, first + case as u64, || {
+                self.trial(&chapter.evaluators()[evaluator], &cases[case])
+            })
+        };
+        (0..chapter.evaluators().len() * cases.len()).into_par_iter().with_max_len(1).map(trial).collect()
+    }
+
+    fn training_cases(&self, streams: Streams, starts: Range<u64>) -> Vec<(u64, String)> {
+        let case = |start| {
+            let stream = &mut streams.stream("start", start);
+            let seed = stream.random_range(FIRST_TRAINING_SEED..2 * FIRST_TRAINING_SEED);
+            (seed, self.training.choose(stream).cloned().unwrap_or_else(|| seed.to_string()))
+        };
+        starts.map(case).collect()
     }
 }
 
@@ -119,17 +134,18 @@ impl Arena for ProgramArena<'_> {
         require(is_known, "merit", "a program has only the measures `figure` and `seconds`")
     }
 
-    fn workout(&self, streams: Streams) -> Box<dyn Workout + '_> {
-        Box::new(Trials(self, streams))
+    fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w> {
+        Box::new(Trials { arena: self, streams, notebook })
     }
 
-    fn test(&self, evaluator: &Evaluator) -> Result<Vec<Vec<Record>>> {
-        Ok(self.tests.iter().map(|cases| self.trials(std::slice::from_ref(evaluator), cases)).collect())
+    fn test(&self, evaluator: &Evaluator, notebook: &Notebook) -> Result<Vec<Vec<Record>>> {
+        let chapter = |number| notebook.chapter(&format!("test {number}"), std::slice::from_ref(evaluator));
+        self.tests.iter().enumerate().map(|(number, cases)| self.trials(&chapter(number), 0, cases)).collect()
     }
 
-    fn validate(&self, evaluator: &Evaluator, merit: &Merit) -> Result<f64> {
-        let mut trials = Trials(self, Streams::new(0, "the choice of the best seed"));
-        let records = trials.trials(std::slice::from_ref(evaluator), 0..VALIDATION, false)?;
+    fn validate(&self, evaluator: &Evaluator, merit: &Merit, notebook: &Notebook) -> Result<f64> {
+        let cases = self.training_cases(Streams::new(0, "the choice of the best seed"), 0..VALIDATION);
+        let records = self.trials(&notebook.chapter("validation", std::slice::from_ref(evaluator)), 0, &cases)?;
         Ok(merit.score(&records, 1).iter().sum::<f64>() / records.len() as f64)
     }
 
@@ -142,16 +158,16 @@ impl Arena for ProgramArena<'_> {
     }
 }
 
-struct Trials<'a>(&'a ProgramArena<'a>, Streams);
+struct Trials<'a> {
+    arena: &'a ProgramArena<'a>,
+    streams: Streams,
+    notebook: &'a Notebook,
+}
 
 impl Workout for Trials<'_> {
     fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, _: bool) -> Result<Vec<Record>> {
-        let case = |start| {
-            let stream = &mut self.1.stream("start", start);
-            let seed = stream.random_range(FIRST_TRAINING_SEED..2 * FIRST_TRAINING_SEED);
-            (seed, self.0.training.choose(stream).cloned().unwrap_or_else(|| seed.to_string()))
-        };
-        Ok(self.0.trials(evaluators, &starts.map(case).collect::<Vec<_>>()))
+        let chapter = self.notebook.chapter("trial", evaluators);
+        self.arena.trials(&chapter, starts.start, &self.arena.training_cases(self.streams, starts))
     }
 
     fn harvest(&mut self, _: &Evaluator, _: &Labelling, _: Range<u64>) -> Result<Vec<Harvest>> {

@@ -5,14 +5,27 @@ use std::io::{self, Read, Seek, SeekFrom};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
+use crate::Error;
 use crate::error::excerpt;
+use crate::interrupt::{Deferral, is_interrupted};
 
 /// The most that a program may print, in bytes.
 const MOST_OUTPUT: u64 = 256 << 20;
 
 /// The number on the last line that `command` prints, or why there is none.
-pub(super) fn figure_of(command: Command, limit: Duration) -> Result<f64, String> {
-    let (output, complaint) = run(command, limit).map_err(|cause| cause.to_string())?;
+pub(super) fn figure_of(command: Command, limit: Duration) -> crate::Result<Result<f64, String>> {
+    // A program has a process group of its own, which Ctrl-C does not reach. So a signal waits until it has been killed.
+    let _deferral = Deferral::new()?;
+    let ending = run(command, limit);
+    // A trial that was cut short must not be logged.
+    if is_interrupted() {
+        Err(Error::Interrupted)
+    } else {
+        Ok(ending.map_err(|cause| cause.to_string()).and_then(figure_in))
+    }
+}
+
+fn figure_in((output, complaint): (String, String)) -> Result<f64, String> {
     let figure = output.parse().ok().filter(|figure: &f64| figure.is_finite());
     figure.ok_or_else(|| format!("its last line is `{}`, which is not a finite number{complaint}", excerpt(&output)))
 }
@@ -27,7 +40,7 @@ fn run(mut command: Command, limit: Duration) -> io::Result<(String, String)> {
         if let Some(status) = family.0.try_wait()? {
             break status;
         }
-        if began.elapsed() > limit || system::is_interrupted() {
+        if began.elapsed() > limit || is_interrupted() {
             return Err(io::Error::other(format!("it ran past its limit of {} seconds", limit.as_secs_f64())));
         }
         if output.metadata()?.len() + errors.metadata()?.len() > MOST_OUTPUT {
@@ -53,106 +66,25 @@ fn last_line(file: &mut File) -> io::Result<String> {
 }
 
 /// A program and all that it starts. Dropping this ends them.
-struct Family(Child, #[expect(dead_code, reason = "held until the child is gone")] system::Running);
+struct Family(Child);
 
 impl Family {
+    /// Without process groups a program shares the console, so Ctrl-C reaches it, and only it is killed at its limit.
     fn start(mut command: Command) -> io::Result<Self> {
-        let running = system::Running::new(&mut command)?;
-        Ok(Self(command.spawn()?, running))
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command.spawn().map(Self)
     }
 }
 
 impl Drop for Family {
     fn drop(&mut self) {
-        system::kill_descendants(&self.0);
-        // Either fails only if the child has gone already.
+        // Each of these fails only if its target has gone already.
+        #[cfg(unix)]
+        let _ = rustix::process::kill_process_group(
+            rustix::process::Pid::from_child(&self.0),
+            rustix::process::Signal::KILL,
+        );
         let _ = self.0.kill().and_then(|()| self.0.wait());
     }
-}
-
-#[cfg(unix)]
-mod system {
-    use std::io;
-    use std::os::unix::process::CommandExt;
-    use std::process::{Child, Command};
-    use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-    use std::sync::{Arc, LazyLock, Mutex, PoisonError};
-
-    use rustix::process::{Pid, Signal, kill_process_group};
-    use signal_hook::consts::{SIGINT, SIGTERM};
-
-    /// A program has a process group of its own, which Ctrl-C does not reach. So while any is
-    /// running, a signal is only noted, and takes effect once they have all been killed.
-    #[derive(Default)]
-    struct Signals {
-        running: Mutex<usize>,
-        none_running: Arc<AtomicBool>,
-        received: Arc<AtomicUsize>,
-    }
-
-    static SIGNALS: LazyLock<io::Result<Signals>> = LazyLock::new(|| {
-        let signals = Signals { none_running: Arc::new(true.into()), ..Signals::default() };
-        for signal in [SIGINT, SIGTERM] {
-            signal_hook::flag::register_conditional_default(signal, Arc::clone(&signals.none_running))?;
-            signal_hook::flag::register_usize(signal, Arc::clone(&signals.received), signal as usize)?;
-        }
-        Ok(signals)
-    });
-
-    pub struct Running(&'static Signals);
-
-    impl Running {
-        pub fn new(command: &mut Command) -> io::Result<Self> {
-            command.process_group(0);
-            let signals = SIGNALS.as_ref().map_err(|cause| io::Error::other(cause.to_string()))?;
-            let mut running = signals.running.lock().unwrap_or_else(PoisonError::into_inner);
-            *running += 1;
-            signals.none_running.store(false, SeqCst);
-            Ok(Self(signals))
-        }
-    }
-
-    impl Drop for Running {
-        fn drop(&mut self) {
-            let mut running = self.0.running.lock().unwrap_or_else(PoisonError::into_inner);
-            *running -= 1;
-            let is_last = *running == 0;
-            self.0.none_running.store(is_last, SeqCst);
-            let signal = self.0.received.load(SeqCst);
-            if signal != 0 && is_last {
-                let _ = signal_hook::low_level::emulate_default_handler(signal as i32);
-            }
-            drop(running);
-            // A trial that was cut short must not be logged. The last to stop ends the process.
-            while is_interrupted() && !is_last {
-                std::thread::park();
-            }
-        }
-    }
-
-    pub fn is_interrupted() -> bool {
-        SIGNALS.as_ref().is_ok_and(|signals| signals.received.load(SeqCst) != 0)
-    }
-
-    pub fn kill_descendants(child: &Child) {
-        let _ = kill_process_group(Pid::from_child(child), Signal::KILL);
-    }
-}
-
-/// Elsewhere a program shares the console, so Ctrl-C reaches it, and only it is killed at its limit.
-#[cfg(not(unix))]
-mod system {
-    pub struct Running;
-
-    impl Running {
-        pub fn new(_: &mut std::process::Command) -> std::io::Result<Self> {
-            Ok(Self)
-        }
-    }
-
-    pub fn is_interrupted() -> bool {
-        false
-    }
-
-    pub fn kill_descendants(_: &std::process::Child) {}
 }

@@ -18,6 +18,7 @@ use crate::document::{decode, encode};
 use crate::evaluator::{Evaluator, Formula, Purpose};
 use crate::optimise::{Objective, Tuner, Tuning};
 use crate::random::Stream;
+use crate::saving::resumable;
 use crate::{Error, Result};
 
 struct Tuned<T> {
@@ -72,6 +73,8 @@ pub(super) struct Learning {
     formula: Formula,
     merit: Merit,
 }
+
+resumable!(Learning: tuner; fixed: formula, merit);
 
 impl Learning {
     pub fn new(tuner: Box<dyn Tuner>, formula: Formula, merit: Merit) -> Self {
