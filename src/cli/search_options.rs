@@ -17,9 +17,6 @@ pub(super) struct SearchOptions {
     /// The nodes in each layer of a beam [default: 100]
     #[arg(long, value_name = "N", value_parser = count)]
     width: Option<u64>,
-    /// Drop from a beam any node that ranks more than M behind the best of its layer
-    #[arg(long, value_name = "M")]
-    margin: Option<f64>,
     /// The most nodes stored [default: 20 million, or what fits in 1 GiB]
     #[arg(long, value_name = "N", value_parser = count)]
     tree: Option<u64>,
@@ -63,7 +60,6 @@ impl SearchOptions {
     pub fn settings(&self) -> Result<SearchSettings> {
         let &Self {
             path_weight,
-            margin,
             commit,
             prune,
             resign,
@@ -82,7 +78,6 @@ impl SearchOptions {
         Ok(SearchSettings {
             name,
             path_weight,
-            margin,
             width: self.width.map(|width| width as usize),
             tree,
             commit,

@@ -127,7 +127,7 @@ impl Cluster {
             files::write(&script, SCRIPT)?;
             let mut sbatch = Command::new("sbatch");
             sbatch.current_dir(&folder).args(resources.arguments()?);
-            sbatch.args(["--parsable", "--ntasks=1", "--output=%A_%a.out", "--open-mode=append"]);
+            sbatch.args(["--parsable", "--ntasks=1", "--open-mode=append", &output_in(&folder)]);
             sbatch.args([
                 format!("--array=0-{}", tasks - 1),
                 format!("--job-name={name}"),
@@ -141,6 +141,15 @@ impl Cluster {
             ));
         }
         wait(&name, jobs, options)
+    }
+}
+
+/// The option that puts each task's output in `folder`. Slurm reads the whole path as a pattern, in
+/// which `%` begins a symbol unless there is a backslash anywhere.
+fn output_in(folder: &Path) -> String {
+    match folder.display().to_string() {
+        path if path.contains('\\') => format!("--output={}/tasks.out", path.replace('\\', "\\\\")),
+        path => format!("--output={}/%A_%a.out", path.replace('%', "%%")),
     }
 }
 

@@ -41,7 +41,6 @@ impl<P: Problem> Traverser<'_, P> {
     pub(super) fn sweep(
         &mut self,
         width: usize,
-        margin: Option<f64>,
         limit: u64,
         goal: &P::Goal,
         valuer: &mut dyn Valuer<P>,
@@ -62,7 +61,7 @@ impl<P: Problem> Traverser<'_, P> {
             let is_bushy = self.effort.generated > 2 * SHORTLIST as u64 * self.effort.developed;
             let rough =
                 valuer.rough().filter(|_| is_bushy).map(|mut rough| self.breed(&layer, width, goal, &mut *rough));
-            let mut broods = match rough {
+            let broods = match rough {
                 Some(broods) => self.shortlist(broods?, width, goal, valuer)?,
                 None => self.breed(&layer, width, goal, valuer)?,
             };
@@ -75,7 +74,6 @@ impl<P: Problem> Traverser<'_, P> {
                 self.admit(cheapest);
                 return Ok((Ending::Solved, first));
             }
-            has_lost_nodes |= margin.is_some_and(|margin| drop_stragglers(&mut broods, margin));
             has_lost_nodes |= self.admit_best(&broods, width.min(room));
             if self.tree.size() == first as usize {
                 return Ok(if has_lost_nodes { (Ending::Resigned, last_first) } else { (Ending::Unreachable, 0) });
@@ -126,9 +124,9 @@ impl<P: Problem> Traverser<'_, P> {
         let mut starts = vec![0];
         let mut keys = Vec::with_capacity(broods.iter().map(|brood| brood.keys.len()).sum());
         for brood in broods {
-            let start = starts[starts.len() - 1];
-            keys.extend(brood.keys.iter().map(|key| key + start as u128));
-            starts.push(start + brood.candidates.len());
+            let start = keys.len() as u128;
+            keys.extend(brood.keys.iter().map(|key| key + start));
+            starts.push(keys.len());
         }
         let (full, mut rest) = (self.tree.size() + count, &mut keys[..]);
         // Some will prove to be duplicates, so the best are picked out a few more at a time.
@@ -165,14 +163,6 @@ impl<P: Problem> Traverser<'_, P> {
             }
         }
     }
-}
-
-/// Drops the keys of the candidates that are more than `margin` behind the best, and says whether there were any.
-fn drop_stragglers<P: Problem>(broods: &mut [Brood<P>], margin: f64) -> bool {
-    let Some(&best) = broods.iter().flat_map(|brood| &brood.keys).min() else { return false };
-    let last = Rank::of_key(best).priority() + margin;
-    broods.iter_mut().for_each(|brood| brood.keys.retain(|&key| Rank::of_key(key).priority() <= last));
-    broods.iter().any(|brood| brood.keys.len() < brood.candidates.len())
 }
 
 /// Does `work` on each share: on all cores, if the beam is wide and the valuer has twins.

@@ -29,11 +29,6 @@ impl Rank {
         self.0 | u128::from(number)
     }
 
-    /// The reverse of [`with_number`](Self::with_number).
-    pub fn of_key(key: u128) -> Self {
-        Self(key >> 32 << 32)
-    }
-
     pub fn priority(self) -> f64 {
         let ordered = (self.0 >> 64) as u64;
         f64::from_bits(ordered ^ ((!ordered as i64 >> 63) as u64 | 1 << 63))

@@ -57,7 +57,7 @@ impl Picture {
         )?;
         let limit = settings.resign.unwrap_or(u64::MAX);
         let end = match settings.beam_width() {
-            Some(width) => traverser.sweep(width, settings.margin, limit, &instance.goal, valuer)?.1,
+            Some(width) => traverser.sweep(width, limit, &instance.goal, valuer)?.1,
             None => match traverser.advance(limit, &instance.goal, valuer, &mut ())? {
                 Progress::Found(node) => node,
                 _ => traverser.best().unwrap_or(0),

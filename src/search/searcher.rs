@@ -165,7 +165,7 @@ impl<'p, P: Problem> Searcher<'p, P> {
         let limit = self.settings.most_developments(cap);
         outcome.start_value = self.traverser.begin(&outcome.state, goal, cap, valuer, &mut ())?;
         if let Some(width) = self.settings.beam_width() {
-            let (ending, end) = self.traverser.sweep(width, self.settings.margin, limit, goal, valuer)?;
+            let (ending, end) = self.traverser.sweep(width, limit, goal, valuer)?;
             self.end_partial_at(&self.tree().path_to(end), goal, outcome)?;
             return Ok(ending);
         }

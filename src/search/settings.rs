@@ -35,9 +35,6 @@ pub struct SearchSettings {
     /// The nodes in each layer of a beam.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub width: Option<usize>,
-    /// A beam drops any node that ranks more than this behind the best of its layer.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub margin: Option<f64>,
     /// The most nodes stored at once.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub tree: Option<usize>,
@@ -170,11 +167,6 @@ impl SearchSettings {
             self.commit.is_none() && !(self.prune || self.no_path || self.needs_practice() || self.advice.is_some());
         let is_beam = self.beam_width().is_some();
         require(self.width.is_none() || is_beam, "width", "only the search `beam` has a width")?;
-        require(
-            self.margin.is_none_or(|margin| is_beam && margin >= 0.0),
-            "margin",
-            "must be 0 or more, and only a beam has one",
-        )?;
         require(
             self.width.is_none_or(|width| (1..=WIDEST).contains(&width)),
             "width",

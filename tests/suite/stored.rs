@@ -62,7 +62,7 @@ pub fn ending(child: Child) -> (Option<i32>, String) {
 pub fn wait_until(mut holds: impl FnMut() -> bool) {
     let began = Instant::now();
     while !holds() {
-        assert!(began.elapsed().as_secs() < 300, "it never happened");
+        assert!(began.elapsed().as_secs() < 120, "it never happened");
         std::thread::sleep(Duration::from_millis(5));
     }
 }
