@@ -1,13 +1,15 @@
 //! heurlab's search beside the `pathfinding` crate, and its formulas beside plain Rust, on one thread.
 //!
-//! `cargo bench --bench search`
+//! `HEURLAB_DATA=path/to/data cargo bench --bench search`. Without the data, random boards stand in for Korf's 100.
 
+use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 
 use heurlab::evaluator::{Evaluator, Formula, Valuer};
 use heurlab::learn::TestSet;
 use heurlab::problem::tiles::Tiles16;
-use heurlab::problem::{Instance, Problem};
+use heurlab::problem::{Instance, Problem, read_instances};
 use heurlab::search::{SearchSettings, Searcher};
 
 type Board = <Tiles16 as Problem>::State;
@@ -38,6 +40,22 @@ fn heurlab_rate(
     rate(|| {
         let mut searcher = Searcher::new(puzzle, settings).expect("the settings are valid");
         boards.iter().map(|board| searcher.solve(board, valuer).expect("values are finite").effort.developed).sum()
+    })
+}
+
+/// The whole of `heurlab solve`, from the start of its process to the end.
+fn command_rate(puzzle: &Tiles16, boards: &[Instance<Tiles16>], weight: u32) -> f64 {
+    let file = tempfile::NamedTempFile::new().expect("there is a temporary folder");
+    let lines: Vec<String> = boards.iter().map(|board| puzzle.show_state(&board.start)).collect();
+    std::fs::write(&file, lines.join("\n")).expect("the file can be written");
+    let options =
+        format!("--goal blank-first -e manhattan --threads 1 --format json --path-weight {}", 1.0 / f64::from(weight));
+    let mut solve = Command::new(env!("CARGO_BIN_EXE_heurlab"));
+    solve.args(["solve", "tiles:4x4"]).arg(file.path()).args(options.split(' '));
+    rate(|| {
+        let output = solve.output().expect("heurlab runs").stdout;
+        let rows = serde_json::Deserializer::from_slice(&output).into_iter::<serde_json::Value>();
+        rows.filter_map(|row| row.ok()?["developed"].as_u64()).sum()
     })
 }
 
@@ -86,17 +104,15 @@ fn main() -> heurlab::Result<()> {
     let report =
         |task: &str, ours: f64, theirs: f64| println!("{task:44} {ours:8.2} {theirs:8.2} {:6.2}", ours / theirs);
 
-    let manhattan = compiled("manhattan")?;
-    for (task, boards, weight) in [
-        ("weighted A*, 100 boards; pathfinding", &random[..100], 2),
-        ("A*, Korf's second board; pathfinding", &hard, 1),
-    ] {
-        let settings = SearchSettings::weighted(1.0 / f64::from(weight)).capped(100_000_000);
-        report(
-            task,
-            heurlab_rate(&puzzle, boards, &mut *manhattan.valuer(), &settings),
-            pathfinding_rate(&puzzle, boards, weight),
-        );
+    let (name, hundred) = match std::env::var_os("HEURLAB_DATA") {
+        Some(data) => (
+            "weighted A*, Korf's 100; pathfinding",
+            read_instances(&puzzle, &Path::new(&data).join("tiles/korf100.txt"))?,
+        ),
+        None => ("weighted A*, 100 random boards; pathfinding", random[..100].to_vec()),
+    };
+    for (task, boards, weight) in [(name, &hundred[..], 2), ("A*, Korf's second board; pathfinding", &hard, 1)] {
+        report(task, command_rate(&puzzle, boards, weight), pathfinding_rate(&puzzle, boards, weight));
     }
 
     let terms: Vec<[[f64; 16]; 16]> = (0..16)
