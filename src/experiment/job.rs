@@ -33,21 +33,28 @@ impl<'j> StoredJob<'j> {
         matches!(self.part().summary(), Ok(Some(_)))
     }
 
+    /// Fails if it ended with no result.
+    pub fn check(&self) -> Result<()> {
+        let failure = self.part().summary()?.and_then(|summary| summary.failure);
+        failure.map_or(Ok(()), |cause| {
+            Err(Error::Failed(format!("{}, seed {}, failed: {cause}", self.arm.info.label(), self.seed)))
+        })
+    }
+
     /// A lone seed is the best without a contest, until others join it.
     fn lacks_validation(&self, summary: &JobSummary) -> bool {
         self.arm.info.seeds.len() > 1 && summary.validation.is_none()
     }
 
     pub fn has_work_left(&self) -> bool {
-        self.part().saves().is_begun()
-            || self.folder.result_of(&self.part()).is_none_or(|summary| self.lacks_validation(&summary))
+        self.part().saves().is_begun() || self.part().result().is_none_or(|summary| self.lacks_validation(&summary))
     }
 
     /// Does what is left of it, and says whether it could. It cannot while another process has it.
     pub fn try_to_finish(&self, tally: &Tally) -> Result<bool> {
         let part = self.part();
         let Some(claim) = part.saves().claim()? else { return Ok(false) };
-        let mut summary = match self.folder.result_of(&part) {
+        let mut summary = match part.result() {
             Some(summary) if !self.lacks_validation(&summary) => return claim.end(true).map(|()| true),
             Some(summary) => summary,
             None => self.run(&part, &claim, tally)?,
@@ -56,13 +63,18 @@ impl<'j> StoredJob<'j> {
             let evaluator = Evaluator::load(&part.evaluator(), self.plan.arena.purpose())?;
             summary.validation = Some(self.validate(&evaluator, &Notebook::default())?);
         }
-        part.end(&summary)?;
-        claim.end(summary.failure.is_none()).map(|()| true)
+        let may_grow = summary.failure.is_none();
+        part.end(summary)?;
+        claim.end(may_grow).map(|()| true)
     }
 
     fn run(&self, part: &Part, claim: &Claim, tally: &Tally) -> Result<JobSummary> {
         let Self { plan, arm, seed, folder } = *self;
-        let had_less = part.withdraw()?;
+        // The result of a smaller budget stays until this one replaces it, so that the budget can go back.
+        let had_less = matches!(part.last_summary(), Ok(Some(JobSummary { budget, failure: None, .. })) if budget != arm.info.budget);
+        if !had_less {
+            part.withdraw()?;
+        }
         let Resumption { from, is_outgrown, faults, notebook, saves } =
             claim.resume(plan.budget, tally.options.save_every)?;
         tally.tell_of_start(&arm.info.label(), from.as_ref(), had_less || is_outgrown, &faults, plan.budget);

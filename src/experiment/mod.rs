@@ -110,18 +110,20 @@ impl Experiment {
     }
 
     /// Runs one shard of the jobs. If none of the run's jobs is then left, it writes the report.
+    /// It is an error if one of its own jobs fails.
     pub fn run_shard(&self, shard: Shard, options: &RunOptions) -> Result<Option<Run>> {
         self.run_some(|number| shard.has(number), options)
     }
 
     fn run_some(&self, is_ours: impl Fn(usize) -> bool, options: &RunOptions) -> Result<Option<Run>> {
         let work = |plans: Vec<Plan>, manifest| {
-            let Workplace { folder, .. } = &Workplace::join(&options.out, manifest)?;
+            let Workplace { folder, .. } = &Workplace::join(&options.out, manifest, false)?;
             let jobs = StoredJob::all(&plans, folder);
-            let ours = (0..).zip(&jobs).filter_map(|(number, &job)| is_ours(number).then_some(job)).collect();
+            let ours: Vec<_> = (0..).zip(&jobs).filter_map(|(number, &job)| is_ours(number).then_some(job)).collect();
             attend(folder, options, || {
-                execute(ours, plans.len() > 1, options)?;
-                jobs.iter().all(StoredJob::has_ended).then(|| conclude(folder, options)).transpose()
+                execute(ours.clone(), plans.len() > 1, options)?;
+                let run = jobs.iter().all(StoredJob::has_ended).then(|| conclude(folder, options)).transpose()?;
+                ours.iter().try_for_each(StoredJob::check).map(|()| run)
             })
         };
         self.with_plans(work, options)
@@ -132,7 +134,7 @@ impl Experiment {
     pub fn run_on_slurm(&self, program: &Path, options: &RunOptions) -> Result<Run> {
         let work = |plans: Vec<Plan>, manifest| {
             let (cluster, resources) = (slurm::Cluster::find()?, Settings::from_table(&self.document.table)?.slurm);
-            let Workplace { folder, .. } = &Workplace::join(&options.out, manifest)?;
+            let Workplace { folder, .. } = &Workplace::join(&options.out, manifest, false)?;
             let ticket = Ticket {
                 version: RUN_FORMAT,
                 out: options.out.canonicalize().map_err(Error::io(&options.out))?,
@@ -211,13 +213,20 @@ impl Experiment {
         let planned = on_threads(options.threads(), || self.plan_points(plan));
         let (plans, mut presentation) = planned.map_err(|error| self.locate(error))?;
         presentation.title.get_or_insert_with(|| self.name());
+        // A sweep's later points may read other files than its first.
+        let (mut settings, contents) = (plans[0].resolved.clone(), plans.iter().flat_map(|plan| plan.contents.clone()));
+        settings.extend(
+            Some(toml::Table::from_iter(contents))
+                .filter(|files| !files.is_empty())
+                .map(|files| ("contents_of".into(), files.into())),
+        );
         let manifest = Manifest {
             version: RUN_FORMAT,
             heurlab: crate::VERSION.into(),
             presentation,
             problem: problem.into(),
             hardware: Hardware::here(options.threads()),
-            settings: plans[0].resolved.clone(),
+            settings,
             tests: plans[0].tests.clone(),
             series: plans.iter().flat_map(|plan| &plan.arms).map(|arm| arm.info.clone()).collect(),
         };
@@ -296,7 +305,7 @@ fn is_within(key: &str, outer: &str) -> bool {
 }
 
 fn run_plans(plans: &[Plan], manifest: Manifest, options: &RunOptions) -> Result<Run> {
-    let Workplace { folder, .. } = &Workplace::join(&options.out, manifest)?;
+    let Workplace { folder, .. } = &Workplace::join(&options.out, manifest, true)?;
     attend(folder, options, || {
         execute(StoredJob::all(plans, folder), plans.len() > 1, options)?;
         conclude(folder, options)

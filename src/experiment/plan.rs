@@ -27,6 +27,8 @@ pub(super) struct Plan<'p> {
     pub tests: Vec<TestInfo>,
     /// The settings with every default filled in.
     pub resolved: Table,
+    /// A digest of each file that it reads, by name.
+    pub contents: Table,
     shared: EvaluatorSource,
     pub is_pathless: bool,
     pub budget: Budget,
@@ -111,7 +113,7 @@ impl<'p> Plan<'p> {
             arms.push(arm);
             settings.method.push(resolved);
         }
-        let mut resolved = encode(&settings)?;
+        let resolved = encode(&settings)?;
         // A file that has changed makes a different run, though its name is the same.
         let starts = arms
             .iter()
@@ -124,7 +126,6 @@ impl<'p> Plan<'p> {
             );
         }
         digests.extend(profile.fingerprint.clone().map(|fingerprint| (profile.name.clone(), fingerprint.into())));
-        resolved.extend((!digests.is_empty()).then(|| ("contents_of".to_owned(), digests.into())));
         arms.sort_by_key(|arm| arm.info.method != UNTUNED);
         Ok(Self {
             arena,
@@ -133,6 +134,7 @@ impl<'p> Plan<'p> {
             is_pathless: settings.search.no_path,
             tests,
             resolved,
+            contents: digests,
             budget: settings.budget.unwrap_or(Budget::Developments(1)),
             marks: settings.marks.unwrap_or_else(|| Job::usual_marks(FIRST_MARK)),
         })
@@ -178,6 +180,7 @@ impl Arm {
         }
         let mut heading: Heading = decode(heading)?;
         let kind = MethodKind::named(&heading.name).map_err(|error| error.within("name"))?;
+        heading.name = kind.name.into();
         let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind))?;
         let label = heading.label.clone().unwrap_or_else(|| kind.name.into());
         require(!label.trim().is_empty(), "label", "must not be empty")?;

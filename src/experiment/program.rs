@@ -58,15 +58,7 @@ pub(super) fn plan<'p>(
     settings.evaluator = Some(evaluator);
     aim_methods(&mut settings.method, program)?;
     // A test costs as much as that many trials, so there are few.
-    let trials = settings.budget.and_then(Budget::count).unwrap_or(0);
-    settings.marks.get_or_insert_with(|| {
-        [0, trials / 10, trials / 3]
-            .into_iter()
-            .filter(|&mark| mark == 0 || mark >= 10)
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect()
-    });
+    settings.marks.get_or_insert_with(|| std::iter::once(0).chain((1..10).map(|power| 10u64.pow(power))).collect());
 
     let mut training = Vec::new();
     for file in &settings.instances {

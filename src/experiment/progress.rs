@@ -41,7 +41,9 @@ impl<'o> Tally<'o> {
             None if !faults.is_empty() => format!("{}, so {method} starts again.", faults.join(", and ")),
             Some(save) if save.budget != budget => format!("{method} goes on to the larger budget."),
             Some(_) => format!("{method} goes on from its last save."),
-            None if had_less => format!("{method} starts again, because its steps depend on the size of the budget."),
+            None if had_less => {
+                format!("{method} starts again, since none of its work carries over to the larger budget.")
+            }
             None => return,
         };
         self.tell_once(news);

@@ -17,12 +17,13 @@ use crate::{Error, Result, files};
 /// Saves the evaluator as soon as it is learned, and keeps only the results of the last test.
 struct LastTest<'a> {
     records: Vec<Vec<Record>>,
-    keeping: Option<(&'a Path, &'a Purpose<'a>, Saves)>,
+    destination: Option<(&'a Path, &'a Purpose<'a>)>,
+    saves: Option<Saves>,
 }
 
 impl Sink for LastTest<'_> {
     fn learned(&mut self, evaluator: &Evaluator) -> Result<()> {
-        self.keeping.as_ref().map_or(Ok(()), |(path, purpose, _)| evaluator.save(path, purpose))
+        self.destination.map_or(Ok(()), |(path, purpose)| evaluator.save(path, purpose))
     }
 
     fn test(&mut self, entry: &TestEntry) {
@@ -30,7 +31,7 @@ impl Sink for LastTest<'_> {
     }
 
     fn save(&mut self, save: &Save, is_for_growth: bool) -> Result<()> {
-        self.keeping.as_mut().filter(|_| !is_for_growth).map_or(Ok(()), |(.., saves)| saves.keep(save, false))
+        self.saves.as_mut().filter(|_| !is_for_growth).map_or(Ok(()), |saves| saves.keep(save, false))
     }
 }
 
@@ -59,15 +60,25 @@ pub(super) fn learn(mut plan: Plan, manifest: &Manifest, options: &RunOptions) -
 /// The last arm learns, and then the others are tested beside it.
 fn run_arms(plan: &Plan, manifest: &Manifest, resumption: Resumption, options: &RunOptions) -> Result<Results> {
     let Resumption { mut from, faults, notebook, saves, .. } = resumption;
-    let mut keeping = Some((options.out.as_path(), plan.arena.purpose(), saves));
+    let (path, purpose) = (options.out.as_path(), plan.arena.purpose());
+    // If the result replaces the start, that waits until the end. The same command would otherwise learn on from it.
+    let is_start = path
+        .canonicalize()
+        .is_ok_and(|out| plan.contents.keys().any(|file| Path::new(file).canonicalize().is_ok_and(|file| file == out)));
+    let (mut destination, mut saves, mut learned) = ((!is_start).then_some((path, purpose)), Some(saves), None);
     let (tally, mut jobs, mut notes) = (Tally::new(1, options), Vec::new(), Vec::new());
     plan.arms.last().inspect(|arm| tally.tell_of_start(&arm.info.label(), from.as_ref(), false, &faults, plan.budget));
     for arm in plan.arms.iter().rev() {
-        let mut sink = tally.watch(LastTest { records: Vec::new(), keeping: keeping.take() }, arm.info.label());
+        let mut sink = tally.watch(
+            LastTest { records: Vec::new(), destination: destination.take(), saves: saves.take() },
+            arm.info.label(),
+        );
         let finish = plan.job(arm, arm.info.seeds[0])?.resume(from.take().as_ref(), &notebook, &mut sink)?;
         notes.extend(finish.note);
+        learned.get_or_insert(finish.evaluator);
         jobs.insert(0, (finish.spent, finish.seconds, sink.finish().records));
     }
+    learned.filter(|_| is_start).map_or(Ok(()), |evaluator| evaluator.save(path, purpose))?;
     let mut results = Results::of_last_tests(manifest, &jobs);
     results.notes = notes;
     Ok(results)

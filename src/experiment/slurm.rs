@@ -1,5 +1,6 @@
 //! Spreads a run's jobs over a Slurm cluster, as one job array on a shared folder.
 
+use std::collections::{HashMap, HashSet};
 use std::io::ErrorKind;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -153,17 +154,23 @@ fn output_in(folder: &Path) -> String {
     }
 }
 
-/// The state, the place in its array and the ticket of each task called `name`.
+/// The state, the place in its array, the ticket and any reason to wait, of each task called `name`.
 fn queue(name: &str) -> Result<String> {
-    ask(Command::new("squeue").args(["--noheader", "--all", "--array", "--format=%T %K %k", &format!("--name={name}")]))
+    ask(Command::new("squeue").args([
+        "--noheader",
+        "--all",
+        "--array",
+        "--format=%T %K %k %r",
+        &format!("--name={name}"),
+    ]))
 }
 
 /// The jobs that tasks for this same experiment are yet to run.
-fn queued_jobs(name: &str, folder: &Path, ours: &Ticket) -> Result<std::collections::HashSet<usize>> {
-    let (mut tickets, mut jobs) = (std::collections::HashMap::new(), std::collections::HashSet::new());
+fn queued_jobs(name: &str, folder: &Path, ours: &Ticket) -> Result<HashSet<usize>> {
+    let (mut tickets, mut jobs) = (HashMap::new(), HashSet::new());
     for line in queue(name)?.lines() {
         // A task that is completing may have been cancelled.
-        if let [state, place, ticket] = line.split_whitespace().collect::<Vec<_>>()[..]
+        if let [state, place, ticket, ..] = line.split_whitespace().collect::<Vec<_>>()[..]
             && state != "COMPLETING"
         {
             let ticket = tickets
@@ -178,11 +185,19 @@ fn queued_jobs(name: &str, folder: &Path, ours: &Ticket) -> Result<std::collecti
 }
 
 fn wait(name: &str, jobs: &[StoredJob], options: &RunOptions) -> Result<()> {
-    let (began, mut silences) = (Instant::now(), 0);
+    let (began, mut silences, mut reasons) = (Instant::now(), 0, HashSet::new());
     loop {
         match queue(name) {
             Ok(tasks) if tasks.trim().is_empty() => return Ok(()),
-            Ok(_) => silences = 0,
+            Ok(tasks) => {
+                silences = 0;
+                let is_stalled =
+                    began.elapsed().as_secs() >= 10 && tasks.lines().all(|task| task.starts_with("PENDING"));
+                let reason = tasks.lines().find_map(|task| task.splitn(4, ' ').nth(3)).unwrap_or_default();
+                if is_stalled && reasons.insert(reason.to_owned()) {
+                    options.tell(&format!("No task is running. Slurm's reason is {reason}."));
+                }
+            }
             Err(error) if silences == MOST_SILENCES => return Err(error),
             Err(_) => silences += 1,
         }

@@ -17,11 +17,12 @@ impl Manifest {
     }
 
     /// The first way in which `new` differs, other than by more seeds, more methods or a larger budget.
-    pub(super) fn difference(&self, new: &Self) -> Option<String> {
+    /// A budget that has given no result yet may also go back, as far as the one that was `reached`.
+    pub(super) fn difference(&self, new: &Self, reached: Option<Budget>) -> Option<String> {
         let [old_methods, new_methods] = [self, new]
             .map(|manifest| manifest.settings.get("method").and_then(Value::as_array).cloned().unwrap_or_default());
         for old in &old_methods {
-            let Some(place) = new_methods.iter().position(|new| label(new).eq_ignore_ascii_case(label(old))) else {
+            let Some(place) = new_methods.iter().position(|new| label(new) == label(old)) else {
                 return Some(format!("`method` has {} there, and not here", excerpt(label(old))));
             };
             if let Some(difference) = first_difference(&format!("method.{place}"), Some(old), new_methods.get(place)) {
@@ -29,7 +30,7 @@ impl Manifest {
             }
         }
         let [old, levelled] =
-            [self.settings.clone(), without_growth(&self.settings, new.settings.clone())].map(Value::Table);
+            [self.settings.clone(), without_growth(&self.settings, new.settings.clone(), reached)].map(Value::Table);
         let changed = self
             .series
             .iter()
@@ -45,10 +46,14 @@ fn label(method: &Value) -> &str {
 }
 
 /// `new`, with whatever has only grown put back as it is in `old`.
-fn without_growth(old: &Table, mut new: Table) -> Table {
+fn without_growth(old: &Table, mut new: Table, reached: Option<Budget>) -> Table {
     let budget = |settings: &Table| decode::<Budget>(settings.get("budget")?.clone()).ok();
     let seeds = |settings: &Table| settings.get("seeds").and_then(Value::as_integer);
-    let has_more_budget = budget(old).is_none_or(|old| budget(&new).is_some_and(|new| new.exceeds(old)));
+    let has_more_budget = budget(old).is_none_or(|old| {
+        budget(&new).is_some_and(|new| {
+            new.exceeds(old) || old.exceeds(new) && reached.is_some_and(|reached| !reached.exceeds(new))
+        })
+    });
     for (key, has_grown) in [("method", true), ("seeds", seeds(&new) > seeds(old)), ("budget", has_more_budget)] {
         if has_grown {
             new.remove(key);

@@ -17,7 +17,14 @@ pub(super) fn open(path: &Path) -> Result<File> {
 
 /// Some clusters' file systems have no locks. Shards need none, since no two have a job in common.
 fn where_supported(outcome: io::Result<()>, path: &Path) -> Result<()> {
-    outcome.or_else(|cause| if cause.kind() == ErrorKind::Unsupported { Ok(()) } else { Err(Error::io(path)(cause)) })
+    let has_no_locks = |cause: &io::Error| {
+        #[cfg(unix)]
+        if rustix::io::Errno::from_io_error(cause) == Some(rustix::io::Errno::NOLCK) {
+            return true;
+        }
+        cause.kind() == ErrorKind::Unsupported
+    };
+    outcome.or_else(|cause| if has_no_locks(&cause) { Ok(()) } else { Err(Error::io(path)(cause)) })
 }
 
 /// Locks `file`, unless another has any lock on it.

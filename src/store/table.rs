@@ -142,10 +142,6 @@ impl Stored {
         Ok(picked)
     }
 
-    pub(super) fn is_whole(&self) -> bool {
-        self.groups().all(|group| group.is_ok())
-    }
-
     /// Writes it again, with `names` in place of its columns that begin with `prefix`. New ones are null.
     pub(super) fn replace_columns(&self, prefix: &str, names: &[String]) -> Result<()> {
         let replace = |frame: &DataFrame| {
@@ -213,5 +209,8 @@ impl Frame {
 }
 
 fn damaged(path: &Path, cause: PolarsError) -> Error {
-    Error::Input(format!("{}: the table is damaged: {cause}", path.display()))
+    Error::Input(format!(
+        "{}: the table is damaged, and the same `heurlab run` makes it again: {cause}",
+        path.display()
+    ))
 }

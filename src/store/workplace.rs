@@ -5,8 +5,9 @@ use std::path::Path;
 
 use super::columns::PARAMETER;
 use super::folder::MANIFEST;
-use super::{Manifest, RunFolder, TableName, lock, table};
+use super::{Manifest, Part, RunFolder, TableName, lock};
 use crate::document::encode;
+use crate::learn::Budget;
 use crate::{Error, Result, files};
 
 /// Locked by one process at a time, while it joins the run or writes its report.
@@ -23,8 +24,9 @@ pub struct Workplace {
 
 impl Workplace {
     /// Makes the folder for a new run, or joins the one that holds this run or a smaller form of it.
-    /// A folder that holds anything else is refused.
-    pub fn join(path: &Path, mut manifest: Manifest) -> Result<Self> {
+    /// A folder that holds anything else is refused. With `tidies`, the drafts of killed processes are removed.
+    /// Shards must not ask for that: where there are no locks, each would think itself alone.
+    pub fn join(path: &Path, mut manifest: Manifest, tidies: bool) -> Result<Self> {
         let refuse = |why: String| Error::Input(format!("{} {why}; choose another folder with --out", path.display()));
         // A run's description is the first of its files that is not hidden.
         let is_visible = |entry: fs::DirEntry| !entry.file_name().as_encoded_bytes().starts_with(b".");
@@ -35,8 +37,9 @@ impl Workplace {
         let (_gate, workers) = (lock::wait_alone(&path.join(GATE))?, path.join(WORKERS));
         let is_alone = lock::try_alone(&lock::open(&workers)?, &workers)?;
         if path.join(MANIFEST).exists() {
-            let earlier = RunFolder::open(path)?.manifest;
-            if let Some(difference) = earlier.difference(&manifest) {
+            let stored = RunFolder::open(path)?;
+            let earlier = &stored.manifest;
+            if let Some(difference) = earlier.difference(&manifest, stored.budget_of_results()) {
                 return Err(refuse(format!("holds a different run: {difference}")));
             }
             if !is_alone && !earlier.is_same_run(&manifest) {
@@ -45,12 +48,15 @@ impl Workplace {
                     path.display()
                 )));
             }
-            (manifest.heurlab, manifest.hardware) = (earlier.heurlab, earlier.hardware);
+            (manifest.heurlab, manifest.hardware) = (stored.manifest.heurlab, stored.manifest.hardware);
         }
         let folder = RunFolder { path: path.into(), manifest };
+        if is_alone && tidies {
+            files::remove_old_drafts(path, 2);
+        }
         if is_alone {
             files::write(&path.join(MANIFEST), encode(&folder.manifest)?.to_string())?;
-            files::remove_old_drafts(path, 2);
+
             folder.align_parameters()?;
         }
         Ok(Self { folder, _share: lock::share(&workers)? })
@@ -63,19 +69,25 @@ impl RunFolder {
         lock::wait_alone(&self.path.join(GATE))
     }
 
+    fn parts(&self) -> impl Iterator<Item = Part> {
+        self.manifest.series.iter().flat_map(|series| series.seeds.iter().map(|&seed| self.part(series, seed)))
+    }
+
+    /// The largest budget with which any job has ended.
+    fn budget_of_results(&self) -> Option<Budget> {
+        self.parts().filter_map(|part| part.last_summary().ok()??.budget).max_by(|a, b| a.size().total_cmp(&b.size()))
+    }
+
     /// Gives older parts the columns of the parameters that later methods brought.
     fn align_parameters(&self) -> Result<()> {
         let names: Vec<String> = self.manifest.parameters().iter().map(|name| format!("{PARAMETER}{name}")).collect();
-        for part in
-            self.manifest.series.iter().flat_map(|series| series.seeds.iter().map(|&seed| self.part(series, seed)))
-        {
-            for path in [TableName::Steps, TableName::Searches].map(|table| part.table(table)) {
+        for part in self.parts() {
+            for table in [TableName::Steps, TableName::Searches] {
                 // A part that does not open is made again anyway.
-                if let Ok(stored) = table::Stored::open(path)
+                if let Ok(stored) = part.open(table)
                     && !stored.names().filter(|name| name.starts_with(PARAMETER)).eq(&names)
-                    && stored.is_whole()
                 {
-                    stored.replace_columns(PARAMETER, &names)?;
+                    part.amend(table, || stored.replace_columns(PARAMETER, &names))?;
                 }
             }
         }

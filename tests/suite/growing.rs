@@ -50,6 +50,56 @@ fn any_other_change_is_refused_by_name() {
     assert_eq!(before, desk.read("run/run.toml"));
 }
 
+#[test]
+fn a_budget_that_gave_no_result_can_be_taken_back() {
+    let desk = Desk::new();
+    told(desk.write("e.toml", LONG), "run e.toml --out run --set budget.developments=5000");
+    let finished = modified(&desk, "run/tests/spsa.seed-1.parquet");
+    let mut child = start(&desk, "run e.toml --out run --set budget.developments=5e12 --save-every 0.01");
+    wait_until(|| desk.path("run/saves/spsa.seed-1.save").exists());
+    child.kill().unwrap();
+    ending(child);
+    told(&desk, "run e.toml --out run --set budget.developments=5000");
+    assert_eq!(finished, modified(&desk, "run/tests/spsa.seed-1.parquet"));
+}
+
+#[test]
+fn a_file_that_a_later_point_of_a_sweep_reads_is_part_of_the_run() {
+    let desk = Desk::new();
+    desk.write("a.toml", "formula = 'manhattan'").write("b.toml", "formula = 'conflicts'");
+    told(
+        desk.write("e.toml", "problem = 'tiles:3x3'\ntest.random = 2\nsweep.evaluator = ['a.toml', 'b.toml']"),
+        "run e.toml",
+    );
+    desk.write("b.toml", "formula = '1'").refuses("run e.toml", &["different run", "b.toml"]);
+}
+
+#[test]
+fn one_changed_bit_in_a_result_has_it_made_again() {
+    let desk = Desk::new();
+    told(desk.write("e.toml", SEED), "run e.toml --out run");
+    let whole = contents(&desk, "run");
+    ["tests/spsa.seed-1.parquet", "evaluators/seeds/depth-fit.seed-1.toml"]
+        .iter()
+        .for_each(|file| spoil(&desk, &format!("run/{file}")));
+    told(&desk, "run e.toml --out run");
+    assert_same(&contents(&desk, "run"), &whole);
+}
+
+#[test]
+fn a_failed_method_fails_its_shard_and_leaves_the_others() {
+    let desk = Desk::new();
+    let broken = "[[method]]\nname = 'random'\nevaluator = { formula = 'log(-z)', parameters.z.range = [1, 2] }";
+    desk.write("e.toml", format!("{}{broken}", SEED.replace("40_000", "300")));
+    let reply = desk.run("run e.toml --out run --shard 5/5");
+    assert!(reply.code == 1 && reply.err.contains("random, seed 1, failed"), "{}", reply.err);
+    assert_eq!(desk.run("run e.toml --out run").code, 1);
+    assert_eq!(
+        Vec::from_iter(desk.json("status run").iter().map(|row| number(row, "done"))),
+        [1.0, 1.0, 1.0, 1.0, 0.0]
+    );
+}
+
 const LONG: &str = "problem = 'tiles:4x4'\nbudget.developments = 3e6\ntest.random = 5\nmarks = [0]\nmethod = 'spsa'";
 
 fn spoil(desk: &Desk, file: &str) {

@@ -55,6 +55,21 @@ fn a_crash_a_hang_and_a_non_number_are_logged_and_leave_no_process() {
 }
 
 #[test]
+fn a_programs_budget_can_grow_and_a_fault_of_the_machine_is_no_failed_trial() {
+    let desk = with_script("echo $1", "budget.trials = 20\ntest.random = 2");
+    let refusal = desk.command("run e.toml").env("TMPDIR", desk.path("missing")).output().unwrap();
+    assert!(
+        refusal.status.code() == Some(1)
+            && desk.json("status reports/e").iter().all(|row| row["done"] == 0 && row["failed"] == 0)
+    );
+    for budget in [20, 40] {
+        assert!(
+            number(&desk.json(&format!("run e.toml --set budget.trials={budget}"))[1], "spent") > f64::from(budget / 2)
+        );
+    }
+}
+
+#[test]
 fn stopping_heurlab_stops_its_programs() {
     let desk = with_script("sleep 300 & echo $! >> pids\nkill -TERM $PPID\nwait", "budget.trials = 40");
     let status = Command::new(env!("CARGO_BIN_EXE_heurlab"))

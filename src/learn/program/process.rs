@@ -1,9 +1,12 @@
 //! Runs an outside program once, under a time limit, and leaves no process behind.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
+
+#[cfg(unix)]
+use signal_hook::consts::{SIGINT, SIGTERM};
 
 use crate::Error;
 use crate::error::excerpt;
@@ -16,7 +19,16 @@ const MOST_OUTPUT: u64 = 256 << 20;
 pub(super) fn figure_of(command: Command, limit: Duration) -> crate::Result<Result<f64, String>> {
     // A program has a process group of its own, which Ctrl-C does not reach. So a signal waits until it has been killed.
     let _deferral = Deferral::new()?;
-    let ending = run(command, limit);
+    // Files, because a pipe would stay open for as long as any stray child of the program lived.
+    let file = || tempfile::tempfile().map_err(Error::io(&std::env::temp_dir()));
+    let program = std::path::PathBuf::from(command.get_program());
+    let ending = match run(command, [file()?, file()?], limit) {
+        // The machine is short of something, which says nothing of the parameters.
+        Err(cause) if matches!(cause.kind(), ErrorKind::WouldBlock | ErrorKind::OutOfMemory) => {
+            return Err(Error::io(&program)(cause));
+        }
+        ending => ending,
+    };
     // A trial that was cut short must not be logged.
     if is_interrupted() {
         Err(Error::Interrupted)
@@ -31,9 +43,7 @@ fn figure_in((output, complaint): (String, String)) -> Result<f64, String> {
 }
 
 /// The last line of its output, and a clause with the last line of its errors.
-fn run(mut command: Command, limit: Duration) -> io::Result<(String, String)> {
-    // Files, because a pipe would stay open for as long as any stray child of the program lived.
-    let (mut output, mut errors) = (tempfile::tempfile()?, tempfile::tempfile()?);
+fn run(mut command: Command, [mut output, mut errors]: [File; 2], limit: Duration) -> io::Result<(String, String)> {
     command.stdin(Stdio::null()).stdout(output.try_clone()?).stderr(errors.try_clone()?);
     let (began, mut family) = (Instant::now(), Family::start(command)?);
     let status = loop {
@@ -49,6 +59,11 @@ fn run(mut command: Command, limit: Duration) -> io::Result<(String, String)> {
         std::thread::sleep((began.elapsed() / 20).clamp(Duration::from_micros(100), Duration::from_millis(20)));
     };
     drop(family);
+    // A supervisor that stops every process may reach the program first.
+    #[cfg(unix)]
+    if let Some(SIGINT | SIGTERM) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        (0..50).take_while(|_| !is_interrupted()).for_each(|_| std::thread::sleep(Duration::from_millis(20)));
+    }
     let complaint = Some(last_line(&mut errors)?).filter(|line| !line.is_empty());
     let complaint = complaint.map(|line| format!(" (it said: {})", excerpt(&line))).unwrap_or_default();
     if status.success() {
