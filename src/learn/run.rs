@@ -134,8 +134,10 @@ impl Job<'_> {
         while meter.share_spent() < 1.0 && !meter.workout.is_over() {
             // The last few steps are cut to fit, or overrun. A larger budget must go on from before them.
             let share = meter.share_spent();
-            let is_near_end = 1.0 - share < (8.0 * (share - std::mem::replace(&mut share_before, share))).max(0.05);
-            if is_near_end && !meter.has_shown_budget() && !std::mem::replace(&mut is_ready_to_grow, true) {
+            let is_near_end = 1.0 - share < (8.0 * (share - share_before)).max(0.05);
+            share_before = share;
+            if is_near_end && !is_ready_to_grow && !meter.has_shown_budget() {
+                is_ready_to_grow = true;
                 let save = self.snapshot(standing, meter, Some(learner));
                 meter.sink.save(&save, true)?;
             }

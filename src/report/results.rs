@@ -3,7 +3,7 @@
 use super::statistics::mean;
 use super::trace::{Checkpoint, Trace, read_trials};
 use crate::learn::{Measure, Record, UNTUNED};
-use crate::store::{JobSummary, Manifest, RunFolder, SeriesInfo, TestInfo};
+use crate::store::{JobSummary, Manifest, RunFolder, SeriesInfo, TestInfo, method_label};
 use crate::{Error, Result};
 
 /// What a report is made from.
@@ -133,12 +133,7 @@ impl Results {
             })
             .collect::<Result<_>>()?;
         let is_tuner = |method: &toml::Value| {
-            method.get("merit").is_some()
-                && method
-                    .get("label")
-                    .or(method.get("name"))
-                    .and_then(|label| label.as_str())
-                    .is_some_and(|label| label.eq_ignore_ascii_case(&stored.method))
+            method.get("merit").is_some() && method_label(method).eq_ignore_ascii_case(&stored.method)
         };
         let is_tuned = folder
             .manifest()

@@ -3,7 +3,7 @@
 use super::statistics::mean;
 use crate::Result;
 use crate::learn::{Estimate, Measure};
-use crate::store::{Frame, Manifest, Part, SeriesInfo, TableName, TestInfo};
+use crate::store::{Frame, Manifest, Part, SeriesInfo, TableName, TestInfo, parameter_column};
 
 /// The most steps of one job that are kept for drawing.
 const MOST_STEPS: usize = 400;
@@ -67,7 +67,7 @@ impl Trace {
 }
 
 fn with_parameters<'n>(names: impl IntoIterator<Item = &'n str>, info: &SeriesInfo) -> Vec<String> {
-    names.into_iter().map(str::to_owned).chain(info.parameters.iter().map(|name| format!("param_{name}"))).collect()
+    names.into_iter().map(str::to_owned).chain(info.parameters.iter().map(|name| parameter_column(name))).collect()
 }
 
 pub(super) fn read_trials(part: &Part, info: &SeriesInfo) -> Result<Vec<Vec<f64>>> {

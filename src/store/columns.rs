@@ -11,6 +11,10 @@ use crate::learn::{Estimate, Measure, Record, Turn};
 /// What the name of a parameter's column begins with.
 pub(super) const PARAMETER: &str = "param_";
 
+pub(crate) fn parameter_column(name: &str) -> String {
+    format!("{PARAMETER}{name}")
+}
+
 /// Turns one job's rows into columns.
 pub(super) struct Columns<'m> {
     pub manifest: &'m Manifest,
@@ -50,7 +54,7 @@ impl Columns<'_> {
             let place = self.series.parameters.iter().position(|own| own == name);
             let values =
                 rows.clone().map(|values| place.and_then(|place| values.get(place).copied()).unwrap_or(f64::NAN));
-            numbers(&format!("{PARAMETER}{name}"), values)
+            numbers(&parameter_column(name), values)
         })
     }
 

@@ -2,7 +2,7 @@
 
 use toml::{Table, Value};
 
-use super::Manifest;
+use super::{Manifest, method_label};
 use crate::document::decode;
 use crate::error::excerpt;
 use crate::learn::Budget;
@@ -22,8 +22,8 @@ impl Manifest {
         let [old_methods, new_methods] = [self, new]
             .map(|manifest| manifest.settings.get("method").and_then(Value::as_array).cloned().unwrap_or_default());
         for old in &old_methods {
-            let Some(place) = new_methods.iter().position(|new| label(new) == label(old)) else {
-                return Some(format!("`method` has {} there, and not here", excerpt(label(old))));
+            let Some(place) = new_methods.iter().position(|new| method_label(new) == method_label(old)) else {
+                return Some(format!("`method` has {} there, and not here", excerpt(method_label(old))));
             };
             if let Some(difference) = first_difference(&format!("method.{place}"), Some(old), new_methods.get(place)) {
                 return Some(difference);
@@ -41,21 +41,17 @@ impl Manifest {
     }
 }
 
-fn label(method: &Value) -> &str {
-    method.get("label").or(method.get("name")).and_then(Value::as_str).unwrap_or_default()
-}
-
 /// `new`, with whatever has only grown put back as it is in `old`.
 fn without_growth(old: &Table, mut new: Table, reached: Option<Budget>) -> Table {
     let budget = |settings: &Table| decode::<Budget>(settings.get("budget")?.clone()).ok();
     let seeds = |settings: &Table| settings.get("seeds").and_then(Value::as_integer);
-    let has_more_budget = budget(old).is_none_or(|old| {
+    let may_change_budget = budget(old).is_none_or(|old| {
         budget(&new).is_some_and(|new| {
             new.exceeds(old) || old.exceeds(new) && reached.is_some_and(|reached| !reached.exceeds(new))
         })
     });
-    for (key, has_grown) in [("method", true), ("seeds", seeds(&new) > seeds(old)), ("budget", has_more_budget)] {
-        if has_grown {
+    for (key, is_allowed) in [("method", true), ("seeds", seeds(&new) > seeds(old)), ("budget", may_change_budget)] {
+        if is_allowed {
             new.remove(key);
             new.extend(old.get(key).map(|value| (key.to_owned(), value.clone())));
         }

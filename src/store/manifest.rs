@@ -125,3 +125,8 @@ impl Manifest {
         self.settings.contains_key("sequence")
     }
 }
+
+/// The label of one of the stored settings' methods.
+pub(crate) fn method_label(method: &Value) -> &str {
+    method.get("label").or(method.get("name")).and_then(Value::as_str).unwrap_or_default()
+}

@@ -15,8 +15,10 @@ mod status;
 mod table;
 mod workplace;
 
+pub(crate) use columns::parameter_column;
 pub use folder::RunFolder;
 pub use log::JobLog;
+pub(crate) use manifest::method_label;
 pub use manifest::{Hardware, Manifest, RUN_FORMAT, SeriesInfo, TestInfo};
 pub use part::{JobSummary, Part};
 pub use presentation::{Presentation, Quantity, Scatter};

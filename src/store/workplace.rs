@@ -3,7 +3,7 @@
 use std::fs::{self, File};
 use std::path::Path;
 
-use super::columns::PARAMETER;
+use super::columns::{PARAMETER, parameter_column};
 use super::folder::MANIFEST;
 use super::{Manifest, Part, RunFolder, TableName, lock};
 use crate::document::encode;
@@ -56,7 +56,6 @@ impl Workplace {
         }
         if is_alone {
             files::write(&path.join(MANIFEST), encode(&folder.manifest)?.to_string())?;
-
             folder.align_parameters()?;
         }
         Ok(Self { folder, _share: lock::share(&workers)? })
@@ -80,7 +79,7 @@ impl RunFolder {
 
     /// Gives older parts the columns of the parameters that later methods brought.
     fn align_parameters(&self) -> Result<()> {
-        let names: Vec<String> = self.manifest.parameters().iter().map(|name| format!("{PARAMETER}{name}")).collect();
+        let names: Vec<String> = self.manifest.parameters().iter().map(|name| parameter_column(name)).collect();
         for part in self.parts() {
             for table in [TableName::Steps, TableName::Searches] {
                 // A part that does not open is made again anyway.
