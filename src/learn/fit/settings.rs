@@ -206,7 +206,8 @@ impl Default for Lookahead {
             probes: 0.02,
             boost: None,
             pool: 32_768,
-            batch: 8192,
+            // With fewer than about 15 batches to a pool, the values and their labels swing against each other.
+            batch: 1536,
             rate: 0.003,
             loss: Loss::Correlation,
             penalty: None,
