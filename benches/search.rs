@@ -9,11 +9,11 @@ use std::time::Instant;
 use heurlab::evaluator::{Evaluator, Formula, Valuer};
 use heurlab::learn::TestSet;
 use heurlab::problem::tiles::Tiles16;
-use heurlab::problem::{Instance, Problem, read_instances};
+use heurlab::problem::{Instance, Observable, Problem, read_instances};
 use heurlab::search::{SearchSettings, Searcher};
 
-type Board = <Tiles16 as Problem>::State;
-type Goal = <Tiles16 as Problem>::Goal;
+type Board = <Tiles16 as Observable>::State;
+type Goal = <Tiles16 as Observable>::Goal;
 
 const ROUNDS: usize = 3;
 const GOAL: u64 = 0xfedc_ba98_7654_3210;

@@ -1,22 +1,38 @@
 //! A whole experiment on a problem of your own: `cargo run --release --example own_problem`.
 
 use heurlab::experiment::{Experiment, RunOptions};
-use heurlab::problem::{Feature, Instance, Problem, Profile};
+use heurlab::problem::{Feature, Instance, Observable, Problem, Profile};
 use heurlab::random::Stream;
 use std::sync::Arc;
 
 /// Lights Out on a 4 by 5 board, with a bit for each light. A press toggles a light and its neighbours.
 struct Lights(Profile, Arc<u32>);
 
-impl Problem for Lights {
+impl Observable for Lights {
     type State = u32;
-    type Move = u32;
-    type Cost = u32;
     type Goal = u32;
 
     fn profile(&self) -> &Profile {
         &self.0
     }
+    fn measure(&self, _: usize, lights: &u32, goal: &u32) -> f64 {
+        (lights ^ goal).count_ones().into()
+    }
+    fn facts(&self, lights: &u32, _: &u32, mut visit: impl FnMut(u32)) {
+        (0..20).for_each(|cell| visit(2 * cell + (lights >> cell & 1)));
+    }
+    fn parse_state(&self, text: &str) -> Result<u32, String> {
+        u32::from_str_radix(text, 2).ok().filter(|&lights| lights < 1 << 20).ok_or("expected 20 bits".into())
+    }
+    fn show_state(&self, lights: &u32) -> String {
+        format!("{lights:020b}")
+    }
+}
+
+impl Problem for Lights {
+    type Move = u32;
+    type Cost = u32;
+
     fn goal(&self) -> &Arc<u32> {
         &self.1
     }
@@ -38,18 +54,6 @@ impl Problem for Lights {
     }
     fn random_instance(&self, stream: &mut Stream) -> Instance<Self> {
         self.instance_near_goal(5, stream)
-    }
-    fn measure(&self, _: usize, lights: &u32, goal: &u32) -> f64 {
-        (lights ^ goal).count_ones().into()
-    }
-    fn facts(&self, lights: &u32, _: &u32, mut visit: impl FnMut(u32)) {
-        (0..20).for_each(|cell| visit(2 * cell + (lights >> cell & 1)));
-    }
-    fn parse_state(&self, text: &str) -> Result<u32, String> {
-        u32::from_str_radix(text, 2).ok().filter(|&lights| lights < 1 << 20).ok_or("expected 20 bits".into())
-    }
-    fn show_state(&self, lights: &u32) -> String {
-        format!("{lights:020b}")
     }
     fn show_goal(&self, goal: &u32) -> String {
         self.show_state(goal)

@@ -10,6 +10,7 @@ use std::collections::{BinaryHeap, HashSet};
 use std::path::PathBuf;
 
 use heurlab::evaluator::{Evaluator, Purpose};
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::tiles::Tiles16;
 use heurlab::random::Streams;

@@ -7,6 +7,7 @@
 //! - [`optimise`]: optimisers of a vector of numbers;
 //! - [`search`]: the searches;
 //! - [`learn`]: the learning methods, and the loop that meters and tests them;
+//! - [`explain`]: why one move is better than another;
 //! - `store`, `report`, `experiment` and `cli`, which need the default feature `lab`.
 //!
 //! [`search::Searcher`] has an example of solving an instance.
@@ -22,6 +23,7 @@ pub mod random;
 pub mod saving;
 
 pub mod evaluator;
+pub mod explain;
 pub mod learn;
 pub mod optimise;
 pub mod problem;

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use super::options::{FormatOption, ProblemOptions, SetOptions, WorkOptions, count};
 use super::output::{print_results, tell};
 use crate::Result;
-use crate::evaluator::EvaluatorSource;
+use crate::evaluator::{EvaluatorSource, Purpose};
 use crate::experiment::Experiment;
 use crate::learn::MethodKind;
-use crate::problem::{Profile, ProfileOf};
+use crate::problem::{Game, Problem, WithProblem};
 
 const FORMULA_METHOD: &str = "auto";
 const FORMULA_BUDGET: u64 = 3_000_000;
 const NETWORK_BUDGET: u64 = 10_000_000;
+const GAME_BUDGET: u64 = 100_000_000;
 /// This method takes only a few samples from each large tree.
 const DISTANCE_FIT: (&str, u64) = ("distance-fit", 200_000_000);
 
@@ -34,7 +35,7 @@ pub(super) struct Learn {
     /// Files of training instances [default: random ones]
     #[arg(long, value_name = "FILES", num_args = 1..)]
     instances: Vec<String>,
-    /// The budget [default: 3 million for a formula, 10 million for a network, 200 million on a map]
+    /// The budget [default: 3 million for a formula, 10 million for a network, 200 million on a map, 100 million positions in a game]
     #[arg(long, value_name = "N", value_parser = count)]
     developments: Option<u64>,
     /// A budget of time instead, whose result is not repeatable
@@ -50,31 +51,31 @@ pub(super) struct Learn {
 
 impl Learn {
     pub fn run(self) -> Result<()> {
-        let experiment = self.experiment()?;
+        let experiment = self.problem.with(&self)?;
         let results = self.work.with(self.out.clone(), |options| experiment.learn(options))?;
         print_results(&results, self.format.format)?;
         tell(format_args!("Evaluator: {}", self.out.display()));
         Ok(())
     }
 
-    fn learns_network(&self, profile: &Profile) -> bool {
+    fn learns_network(&self, purpose: &Purpose) -> bool {
         let takes_network =
-            |method: &String| ["lookahead", MethodKind::for_network(profile)].contains(&method.to_lowercase().as_str());
+            |method: &String| ["lookahead", MethodKind::for_network(purpose)].contains(&method.to_lowercase().as_str());
         match &self.evaluator {
-            Some(text) => EvaluatorSource::from_text(text, Path::new("")).is_network(),
+            Some(text) => EvaluatorSource::from_text(text, Path::new("")).is_network(purpose),
             None => self.method.as_ref().is_none_or(takes_network),
         }
     }
 
-    fn experiment(&self) -> Result<Experiment> {
-        let profile = self.problem.with(ProfileOf)?;
-        let learns_network = self.learns_network(&profile);
+    fn experiment(&self, purpose: &Purpose) -> Result<Experiment> {
+        let (profile, learns_network) = (purpose.profile, self.learns_network(purpose));
         let method = self.method.as_deref().unwrap_or(if learns_network {
-            MethodKind::for_network(&profile)
+            MethodKind::for_network(purpose)
         } else {
             FORMULA_METHOD
         });
         let budget = match learns_network {
+            _ if purpose.game.is_some() => GAME_BUDGET,
             true if method.eq_ignore_ascii_case(DISTANCE_FIT.0) => DISTANCE_FIT.1,
             true => NETWORK_BUDGET,
             false => FORMULA_BUDGET,
@@ -84,10 +85,12 @@ impl Learn {
         if let Some(goal) = &self.problem.goal {
             experiment.set_as("--goal", "goal", goal.as_str())?;
         }
-        let method = toml::Table::from_iter([("name".to_owned(), method.into())]);
-        experiment.set_as("--method", "method", method)?;
+        experiment.set_as("--method", "method", toml::Table::from_iter([("name".to_owned(), method.into())]))?;
         match &self.evaluator {
             Some(start) if start != "network" => experiment.set_as("--evaluator", "evaluator", start.as_str())?,
+            None if method.eq_ignore_ascii_case("imitate") && profile.concepts.is_some() => {
+                experiment.set_as("--evaluator", "evaluator", "concepts")?
+            }
             _ if learns_network => experiment.set_as("--evaluator", "evaluator.network", toml::Table::new())?,
             _ => {}
         }
@@ -108,5 +111,17 @@ impl Learn {
         )?;
         self.set.apply(&mut experiment)?;
         Ok(experiment)
+    }
+}
+
+impl WithProblem for &Learn {
+    type Output = Experiment;
+
+    fn apply<P: Problem>(self, problem: P) -> Result<Experiment> {
+        self.experiment(&Purpose::of(&problem))
+    }
+
+    fn apply_to_game<G: Game>(self, game: G) -> Result<Experiment> {
+        self.experiment(&Purpose::of_game(&game))
     }
 }

@@ -2,13 +2,13 @@
 
 use toml::Table;
 
-use super::options::{FormatOption, Warned};
+use super::options::{FormatOption, Warned, named_evaluator};
 use super::output::print;
 use crate::Result;
-use crate::evaluator::{Evaluator, NetworkShape, Purpose, Shipped};
+use crate::evaluator::{Evaluator, Formula, NetworkShape, Purpose, Shipped};
 use crate::experiment::READY;
 use crate::learn::{METHODS, Measure};
-use crate::problem::{PROBLEMS, Problem, Survey, WithProblem, with_problem};
+use crate::problem::{Game, PROBLEMS, Problem, Survey, WithProblem, with_problem};
 use crate::report::{Sheet, rounded};
 
 /// List the problems, methods, measures and ready experiments, or one problem's features
@@ -26,6 +26,36 @@ struct Listing(Sheet);
 impl Listing {
     fn add(&mut self, kind: &str, name: &str, about: &str) {
         self.0.rows.push(vec![kind.into(), name.into(), about.into()]);
+    }
+
+    fn add_evaluators(&mut self, purpose: &Purpose, shipped: Option<Evaluator>) -> Result<()> {
+        let profile = purpose.profile;
+        for feature in &profile.features {
+            self.add(
+                if feature.levels.is_some() { "feature of each part" } else { "feature" },
+                &feature.name,
+                &feature.about,
+            );
+        }
+        if let Some(Evaluator::Network(network)) = shipped {
+            let NetworkShape { width, views } = network.shape();
+            self.add("network", "built-in", &format!("trained, of width {width} with {views} views"));
+        }
+        self.add("formula", "built-in", &profile.built_in);
+        if purpose.game.is_none() {
+            self.add("formula", "admissible", &profile.admissible);
+        }
+        self.add("formula", "untuned", &profile.untuned.text);
+        for (name, start, [low, high]) in &profile.untuned.parameters {
+            self.add("parameter", name, &format!("starts at {start}, from {low} to {high}"));
+        }
+        if profile.concepts.is_some() {
+            let hierarchy = named_evaluator("evaluator", "concepts", purpose, 0)?;
+            for (name, text) in hierarchy.formula().map(Formula::source).unwrap_or_default().named() {
+                self.add("concept", name, &text.split_whitespace().collect::<Vec<_>>().join(" "));
+            }
+        }
+        self.add_methods()
     }
 
     fn add_methods(&mut self) -> Result<()> {
@@ -80,23 +110,12 @@ impl WithProblem for &mut Listing {
             &profile.name,
             &format!("branching {branching}, mean cost {step_cost}, depth about {depth}{one_way}"),
         );
-        for feature in &profile.features {
-            self.add(
-                if feature.levels.is_some() { "feature of each part" } else { "feature" },
-                &feature.name,
-                &feature.about,
-            );
-        }
-        if let Some((_, Evaluator::Network(network))) = Shipped::load(&problem)? {
-            let NetworkShape { width, views } = network.shape();
-            self.add("network", "built-in", &format!("trained, of width {width} with {views} views"));
-        }
-        self.add("formula", "built-in", &profile.built_in);
-        self.add("formula", "admissible", &profile.admissible);
-        self.add("formula", "untuned", &profile.untuned.text);
-        for (name, start, [low, high]) in &profile.untuned.parameters {
-            self.add("parameter", name, &format!("starts at {start}, from {low} to {high}"));
-        }
-        self.add_methods()
+        self.add_evaluators(&purpose, Shipped::load(&problem)?.map(|(_, network)| network))
+    }
+
+    fn apply_to_game<G: Game>(self, game: G) -> Result<()> {
+        let purpose = Purpose::of_game(&game);
+        self.add("start", &game.profile().name, &game.show_state(&game.start()));
+        self.add_evaluators(&purpose, Shipped::trained_for(&purpose)?)
     }
 }

@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod exact;
+mod explain;
 mod export;
 mod inspect;
 mod interactive;
@@ -10,11 +11,13 @@ mod moves;
 mod new;
 mod options;
 mod output;
+mod play;
 mod report;
 mod run;
 mod search_options;
 mod solution_table;
 mod solve;
+mod solve_game;
 mod status;
 mod task;
 
@@ -43,6 +46,8 @@ enum Command {
     Learn(learn::Learn),
     Solve(solve::Solve),
     Moves(moves::Moves),
+    Explain(explain::Explain),
+    Play(play::Play),
     Exact(exact::Exact),
     Inspect(inspect::Inspect),
     List(list::List),
@@ -65,6 +70,8 @@ pub fn main() -> ExitCode {
         Command::Learn(command) => command.run(),
         Command::Solve(command) => command.run(),
         Command::Moves(command) => command.run(),
+        Command::Explain(command) => command.run(),
+        Command::Play(command) => command.run(),
         Command::Exact(command) => command.run(),
         Command::Inspect(command) => command.run(),
         Command::List(command) => command.run(),
@@ -84,6 +91,7 @@ pub fn main() -> ExitCode {
 fn as_flag(error: Error) -> Error {
     match error {
         Error::Setting { key, message } if key == "problem" || key.is_empty() => Error::Input(message),
+        Error::Setting { key, message } if key == "name" => Error::Input(format!("--search: {message}")),
         Error::Setting { key, message } => Error::Input(format!("--{}: {message}", key.replace('_', "-"))),
         other => other,
     }

@@ -9,7 +9,8 @@ use super::output::{Bar, tell};
 use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose, Shipped};
 use crate::experiment::{Experiment, RunOptions};
 use crate::learn::TestSet;
-use crate::problem::{Instance, Problem, WithProblem, is_problem_file, with_problem};
+use crate::problem::game::find_roll;
+use crate::problem::{Game, Instance, Observable, Problem, WithProblem, is_problem_file, with_problem};
 use crate::random::Streams;
 use crate::report::Format;
 use crate::search::SearchSettings;
@@ -17,7 +18,7 @@ use crate::{Error, Result};
 
 #[derive(Args)]
 pub(super) struct ProblemOptions {
-    /// The problem, such as tiles:4x4, cube or a .psvn, .tws or .map file; `heurlab list` names them all
+    /// The problem, such as tiles:4x4, cube, backgammon or a .psvn, .tws or .map file; `heurlab list` names them all
     pub problem: String,
     /// The goal: a state or a pattern; for tiles also blank-last (the default), blank-first or spiral
     #[arg(long, allow_hyphen_values = true)]
@@ -40,6 +41,10 @@ impl<W: WithProblem> WithProblem for Warned<W> {
         warn(&problem.profile().warnings);
         self.0.apply(problem)
     }
+
+    fn apply_to_game<G: Game>(self, game: G) -> Result<W::Output> {
+        self.0.apply_to_game(game)
+    }
 }
 
 pub(super) fn warn(warnings: &[String]) {
@@ -48,6 +53,34 @@ pub(super) fn warn(warnings: &[String]) {
 
 pub(super) fn parse_instance<P: Problem>(problem: &P, state: &str) -> Result<Instance<P>> {
     problem.parse_instance(state).map_err(|why| Error::setting("state", why))
+}
+
+pub(super) fn parse_position<G: Game>(game: &G, state: &str) -> Result<G::State> {
+    game.parse_state(state).map_err(|why| Error::setting("state", why))
+}
+
+#[derive(Args)]
+pub(super) struct DiceOption {
+    /// In backgammon: the roll, such as 31
+    #[arg(long, value_name = "ROLL")]
+    pub dice: Option<String>,
+}
+
+impl DiceOption {
+    pub fn roll<G: Game>(&self, game: &G) -> Result<usize> {
+        find_roll(game, self.dice.as_deref()).map_err(|why| Error::setting("dice", why))
+    }
+
+    pub fn refuse(&self, puzzle: &impl Observable) -> Result<()> {
+        crate::error::require(self.dice.is_none(), "dice", &format!("{} has no dice", puzzle.profile().name))
+    }
+}
+
+/// The evaluator that `text` names, as the option `key`. Only a new network needs the `seed`.
+pub(super) fn named_evaluator(key: &str, text: &str, purpose: &Purpose, seed: u64) -> Result<Evaluator> {
+    let evaluator = EvaluatorSource::from_text(text, Path::new(""))
+        .build(purpose, &mut Streams::new(seed, "").stream("network", 0));
+    evaluator.map_err(|error| error.without_key().within(key))
 }
 
 pub(super) fn given_or_random<P: Problem>(problem: &P, state: Option<&str>, seed: u64) -> Result<Instance<P>> {
@@ -59,7 +92,7 @@ pub(super) fn given_or_random<P: Problem>(problem: &P, state: Option<&str>, seed
 
 #[derive(Args)]
 pub(super) struct EvaluatorOptions {
-    /// A formula, an evaluator file, or `network` for a new one [default: the problem's own]
+    /// A formula, an evaluator file, `concepts`, `built-in`, or `network` for a new one [default: the problem's own]
     #[arg(long, short, value_name = "E", allow_hyphen_values = true)]
     evaluator: Option<String>,
     /// Chooses random instances, and a new network's weights
@@ -75,9 +108,17 @@ impl EvaluatorOptions {
         search: &SearchSettings,
     ) -> Result<(Evaluator, Option<&'static Shipped>)> {
         let Some(text) = &self.evaluator else { return built_in(problem, search) };
-        let stream = &mut Streams::new(self.seed, "").stream("network", 0);
-        let evaluator = EvaluatorSource::from_text(text, Path::new("")).build(&Purpose::of(problem), stream);
-        Ok((evaluator.map_err(|error| error.without_key().within("evaluator"))?, None))
+        Ok((named_evaluator("evaluator", text, &Purpose::of(problem), self.seed)?, None))
+    }
+
+    /// The evaluator that was named, or else the game's own.
+    pub fn for_game<G: Game>(&self, game: &G) -> Result<Evaluator> {
+        named_evaluator(
+            "evaluator",
+            self.evaluator.as_deref().unwrap_or("built-in"),
+            &Purpose::of_game(game),
+            self.seed,
+        )
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) fn print(sheet: Sheet, format: Format) -> Result<()> {
 /// Prints a closing table and its notes.
 pub(super) fn print_results(results: &Results, format: Format) -> Result<()> {
     print(results.summary(), format)?;
-    if !results.is_of_program() {
+    if results.is_of_puzzle() {
         tell("A resigned search counts as not solved, and is in the other means as far as it went.");
     }
     if let Some(parameters) =

@@ -8,7 +8,7 @@ use crate::search::{Commit, SearchSettings};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub(super) struct SearchOptions {
-    /// The search: best-first or beam [default: best-first, or a beam for the cube's own evaluator]
+    /// The search: best-first or beam; in a game alpha-beta, minimax or exact [default: the one that suits]
     #[arg(long, value_name = "NAME")]
     search: Option<String>,
     /// Nodes are ordered by W × cost so far + value: 0 is the Graph Traverser, and 1 is A*
@@ -26,7 +26,7 @@ pub(super) struct SearchOptions {
     /// When the tree is full, drop its least promising branches
     #[arg(long)]
     prune: bool,
-    /// The most developments [default: with --commit or --prune, 200 times the tree]
+    /// The most developments, or in a game positions [default: with --commit or --prune, 200 times the tree]
     #[arg(long, value_name = "N", value_parser = count)]
     resign: Option<u64>,
     /// The most partial searches
@@ -50,11 +50,21 @@ pub(super) struct SearchOptions {
     /// The earlier searches from which those two are learned [default: 500]
     #[arg(long, value_name = "N", value_parser = count)]
     practice: Option<u64>,
+    /// In a game: the plies to search [default: to the end, or deeper and deeper for a million positions]
+    #[arg(long, value_name = "N")]
+    depth: Option<u32>,
+    /// In a game: the order of moves, which is evaluator (the default), given, random or best
+    #[arg(long, value_name = "NAME")]
+    ordering: Option<String>,
 }
 
 impl SearchOptions {
     pub fn names_one(&self) -> bool {
         self.search.is_some()
+    }
+
+    pub fn names(&self, name: &str) -> bool {
+        self.search.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
     }
 
     pub fn settings(&self) -> Result<SearchSettings> {
@@ -90,7 +100,14 @@ impl SearchOptions {
             operators,
             macros,
             practice,
-            advice: None,
+            depth: self.depth,
+            ordering: self
+                .ordering
+                .as_deref()
+                .map(|name| decode(name.to_lowercase()))
+                .transpose()
+                .map_err(|error| error.within("ordering"))?,
+            ..SearchSettings::default()
         })
     }
 }

@@ -31,7 +31,7 @@ impl Columns {
             .filter_map(Measure::named)
     }
 
-    fn names(self) -> Vec<String> {
+    pub fn names(self) -> Vec<String> {
         let optional = self.has_optimal.then_some("optimal").into_iter().chain(self.has_partials.then_some("partials"));
         let names = ["instance", "outcome"].into_iter().chain(self.measures().map(|measure| measure.name));
         names.chain(optional).chain(["state", "moves"]).map(str::to_owned).collect()
@@ -74,8 +74,8 @@ pub(super) struct Printer {
 }
 
 impl Printer {
-    pub fn new(columns: Columns, total: usize) -> Result<Self> {
-        let writer = SheetWriter::new(columns.names(), columns.format, Box::new(stdout()) as _).map_err(unwritable)?;
+    pub fn new(columns: Vec<String>, format: Format, total: usize) -> Result<Self> {
+        let writer = SheetWriter::new(columns, format, Box::new(stdout()) as _).map_err(unwritable)?;
         Ok(Self { writer, waiting: BTreeMap::new(), printed: 0, total, bar: Bar::new() })
     }
 

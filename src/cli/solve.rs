@@ -5,25 +5,31 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::interactive::Person;
-use super::options::{EvaluatorOptions, FormatOption, ProblemOptions, ThreadsOption, count, parse_instance};
+use super::options::{
+    DiceOption, EvaluatorOptions, FormatOption, ProblemOptions, ThreadsOption, count, parse_instance, parse_position,
+};
 use super::output::tell;
 use super::search_options::SearchOptions;
 use super::solution_table::{Columns, Printer, summarise};
+use super::solve_game;
 use crate::error::require;
 use crate::evaluator::Evaluator;
 use crate::experiment::on_threads;
 use crate::learn::{Record, TestSet};
-use crate::problem::{Instance, Problem, WithProblem, read_instances, read_optimal_costs};
+use crate::problem::game::{random_positions, read_positions};
+use crate::problem::{Game, Instance, Problem, WithProblem, read_instances, read_optimal_costs};
+use crate::search::game::GameSearch;
 use crate::search::{Ending, Picture, SearchSettings, Searcher, optimal_costs, search_each};
 use crate::{Result, report};
 
 const MOST_RANDOM: u64 = 10_000_000;
 
-/// Solve instances with an evaluator
+/// Solve instances, or a game's positions, with an evaluator
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  heurlab solve tiles:4x4 --random 10\n  heurlab solve cube --state \"R U F' L D D B\"\n  \
     heurlab solve tiles:3x3 --state \"8 6 7 2 5 4 3 0 1\" --path-weight 1\n  \
+    heurlab solve connect4 --state 44455554221\n  \
     heurlab solve algebra --state \"(c * (b * a))\" --goal \"((a * b) * c)\""
 )]
 pub(super) struct Solve {
@@ -33,6 +39,8 @@ pub(super) struct Solve {
     instances: Instances,
     #[command(flatten)]
     evaluator: EvaluatorOptions,
+    #[command(flatten)]
+    dice: DiceOption,
     /// Also give the measures of each partial search
     #[arg(long)]
     partials: bool,
@@ -77,9 +85,21 @@ impl Instances {
         if let Some(state) = &self.state {
             return Ok(vec![parse_instance(problem, state)?]);
         }
+        Ok(TestSet::random_instances(problem, self.random_count()?, seed))
+    }
+
+    fn read_positions<G: Game>(&self, game: &G, seed: u64) -> Result<Vec<G::State>> {
+        match (&self.file, &self.state) {
+            (Some(file), _) => read_positions(game, file),
+            (_, Some(state)) => Ok(vec![parse_position(game, state)?]),
+            _ => Ok(random_positions(game, self.random_count()?, seed)),
+        }
+    }
+
+    fn random_count(&self) -> Result<usize> {
         let count = self.random.unwrap_or(0);
         require((1..=MOST_RANDOM).contains(&count), "random", &format!("must be from 1 to {MOST_RANDOM}"))?;
-        Ok(TestSet::random_instances(problem, count as usize, seed))
+        Ok(count as usize)
     }
 }
 
@@ -101,7 +121,7 @@ impl Solve {
         };
         let columns =
             Columns { format: self.format.format, has_optimal: optimal.is_some(), has_partials: self.partials };
-        let printer = Mutex::new(Printer::new(columns, instances.len())?);
+        let printer = Mutex::new(Printer::new(columns.names(), columns.format, instances.len())?);
         let (has_failed, is_told) = (AtomicBool::new(false), AtomicBool::new(false));
         let prepare = || {
             let (mut searcher, mut valuer) =
@@ -156,7 +176,27 @@ impl Solve {
 impl WithProblem for &Solve {
     type Output = ();
 
+    fn apply_to_game<G: Game>(self, game: G) -> Result<()> {
+        let Solve { partials, exact, optimal, picture, interactive, .. } = self;
+        let of_puzzles = [
+            ("partials", *partials),
+            ("exact", *exact),
+            ("optimal", optimal.is_some()),
+            ("picture", picture.is_some()),
+            ("interactive", *interactive),
+        ];
+        of_puzzles.into_iter().try_for_each(|(key, is_given)| require(!is_given, key, "it is for puzzles"))?;
+        require(!self.search.names("best-first"), "search", "a game's search is alpha-beta, minimax or exact")?;
+        let (settings, evaluator) =
+            (solve_game::usual_search::<G>(self.search.settings()?), self.evaluator.for_game(&game)?);
+        GameSearch::new(&game, &evaluator, &settings)?;
+        let roll = self.dice.dice.is_some().then(|| self.dice.roll(&game)).transpose()?;
+        let states = self.instances.read_positions(&game, self.evaluator.seed)?;
+        solve_game::solve_all(&game, &states, roll, &evaluator, &settings, self.format.format)
+    }
+
     fn apply<P: Problem>(self, problem: P) -> Result<()> {
+        self.dice.refuse(&problem)?;
         let mut settings = self.search.settings()?;
         require(
             !self.interactive || settings.beam_width().is_none(),

@@ -9,7 +9,7 @@ use toml::{Table, Value};
 
 use super::purpose::Heading;
 use super::source::decode_formula;
-use super::{Evaluator, Formula, Network, NetworkShape, Purpose};
+use super::{Evaluator, Formula, Network, NetworkShape, Purpose, Rote};
 use crate::document::{Document, decode, encode, split};
 use crate::{Error, Result, files};
 
@@ -37,7 +37,14 @@ impl Evaluator {
         read().map_err(|error| document.locate(error))
     }
 
-    pub(super) fn from_body(body: Table, purpose: &Purpose) -> Result<Self> {
+    pub(super) fn from_body(mut body: Table, purpose: &Purpose) -> Result<Self> {
+        if let Some(memory) = body.remove("memory") {
+            let bytes =
+                BASE64.decode(memory.as_str().unwrap_or("?")).map_err(|cause| Error::setting("memory", cause))?;
+            return Ok(Self::Rote(
+                Rote::from_bytes(Formula::new(decode_formula(body)?, purpose.profile)?, &bytes)?.into(),
+            ));
+        }
         if !body.contains_key("network") {
             return Formula::new(decode_formula(body)?, purpose.profile).map(Self::from);
         }
@@ -49,12 +56,17 @@ impl Evaluator {
     /// Writes an evaluator file, whole or not at all.
     pub fn save(&self, path: &Path, purpose: &Purpose) -> Result<()> {
         let mut table = encode(&purpose.heading())?;
-        table.extend(match self {
+        let body = match self {
             Self::Formula(formula) => with_values(encode(&formula.source())?),
             Self::Network(network) => {
                 encode(&StoredNetwork { network: network.shape(), weights: BASE64.encode(network.to_bytes()) })?
             }
-        });
+            Self::Rote(rote) => {
+                table.insert("memory".into(), BASE64.encode(rote.to_bytes()).into());
+                with_values(encode(&rote.formula.source())?)
+            }
+        };
+        table.extend(body);
         files::write(path, table.to_string())
     }
 }

@@ -6,6 +6,7 @@ mod inputs;
 pub mod network;
 mod parameters;
 mod purpose;
+mod rote;
 mod shipped;
 mod source;
 
@@ -13,21 +14,22 @@ use std::sync::Arc;
 
 pub use file::EVALUATOR_FORMAT;
 pub(crate) use formula::is_name;
-pub use formula::{Formula, FormulaSource, Machine, Units};
+pub use formula::{Concept, ConceptKind, Contrast, Formula, FormulaSource, Machine, Remark, Share, Units};
 pub use inputs::{Inputs, Row};
 pub use network::{Network, NetworkShape};
 pub use parameters::{Each, Parameter, Scale, Slot, Space, Start};
-pub use purpose::Purpose;
+pub use purpose::{GameKind, Purpose};
+pub use rote::Rote;
 pub use shipped::Shipped;
 pub use source::EvaluatorSource;
 
-use crate::problem::Problem;
-use crate::saving::Resumable;
+use crate::problem::Observable;
+use crate::saving::{Resumable, put, take};
 
-/// Anything that gives states values. The lower the value, the more promising the state.
+/// Anything that gives states values. In a puzzle the lowest is the most promising, and in a game the highest.
 ///
 /// A closure of a state and a goal is a valuer.
-pub trait Valuer<P: Problem> {
+pub trait Valuer<P: Observable> {
     /// The value of `state`. A search calls this on its start.
     fn value(&mut self, problem: &P, state: &P::State, goal: &P::Goal) -> f64;
 
@@ -61,7 +63,7 @@ pub trait Valuer<P: Problem> {
     }
 }
 
-impl<P: Problem, F: FnMut(&P::State, &P::Goal) -> f64> Valuer<P> for F {
+impl<P: Observable, F: FnMut(&P::State, &P::Goal) -> f64> Valuer<P> for F {
     #[inline]
     fn value(&mut self, _: &P, state: &P::State, goal: &P::Goal) -> f64 {
         self(state, goal)
@@ -75,22 +77,25 @@ pub enum Evaluator {
     Formula(Formula),
     /// Weights over facts.
     Network(Arc<Network>),
+    /// A formula, and values learned by rote.
+    Rote(Arc<Rote>),
 }
 
 impl Evaluator {
     /// A valuer with working memory of its own, for one thread.
-    pub fn valuer<P: Problem>(&self) -> Box<dyn Valuer<P> + '_> {
+    pub fn valuer<P: Observable>(&self) -> Box<dyn Valuer<P> + '_> {
         match self {
             Self::Formula(formula) => Box::new(formula.valuer()),
             Self::Network(network) => Box::new(network.valuer::<P>()),
+            Self::Rote(rote) => Box::new(rote.valuer()),
         }
     }
 
     /// Adds what the evaluator reads from `state` to `inputs`.
-    pub fn read<P: Problem>(&self, problem: &P, state: &P::State, goal: &P::Goal, inputs: &mut Inputs) {
+    pub fn read<P: Observable>(&self, problem: &P, state: &P::State, goal: &P::Goal, inputs: &mut Inputs) {
         match self {
             Self::Formula(formula) => formula.read(problem, state, goal, inputs),
-            Self::Network(_) => {
+            Self::Network(_) | Self::Rote(_) => {
                 let quantities = inputs.add_codes(problem.profile().quantities, |codes| {
                     problem.facts(state, goal, |fact| codes.push(fact))
                 });
@@ -104,6 +109,7 @@ impl Evaluator {
         match (self, other) {
             (Self::Formula(a), Self::Formula(b)) => a.values() == b.values() && a.units() == b.units(),
             (Self::Network(a), Self::Network(b)) => Arc::ptr_eq(a, b),
+            (Self::Rote(a), Self::Rote(b)) => Arc::ptr_eq(a, b),
             _ => false,
         }
     }
@@ -112,23 +118,30 @@ impl Evaluator {
     pub fn formula(&self) -> Option<&Formula> {
         match self {
             Self::Formula(formula) => Some(formula),
-            Self::Network(_) => None,
+            Self::Network(_) | Self::Rote(_) => None,
         }
     }
 }
 
 impl Resumable for Evaluator {
     fn save_state(&self, tape: &mut Vec<u8>) {
+        // Only rote learning changes an evaluator's kind.
+        put(&matches!(self, Self::Rote(_)), tape);
         match self {
             Self::Formula(formula) => formula.save_state(tape),
             Self::Network(network) => network.save_state(tape),
+            Self::Rote(rote) => rote.save_state(tape),
         }
     }
 
     fn restore_state(&mut self, tape: &mut &[u8]) -> crate::Result<()> {
+        if let (true, Self::Formula(formula)) = (take(tape)?, &*self) {
+            *self = Self::Rote(Rote::new(formula.clone()).into());
+        }
         match self {
             Self::Formula(formula) => formula.restore_state(tape),
             Self::Network(network) => Arc::make_mut(network).restore_state(tape),
+            Self::Rote(rote) => Arc::make_mut(rote).restore_state(tape),
         }
     }
 }

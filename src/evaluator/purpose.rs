@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::EVALUATOR_FORMAT;
-use crate::problem::{Problem, Profile, Survey};
+use crate::problem::{Game, Problem, Profile, Survey};
 use crate::{Error, Result};
 
 /// Stands for the goal where each instance has its own.
@@ -14,12 +14,23 @@ const ANY_GOAL: &str = "any";
 /// Rewrites a goal's text in its one spelling.
 type Respell<'p> = Box<dyn Fn(&str) -> Option<String> + Send + Sync + 'p>;
 
+/// What learning needs to know of a game.
+#[derive(Clone, Copy, Debug)]
+pub struct GameKind {
+    /// Whether there are dice.
+    pub has_dice: bool,
+    /// See [`Game::MOST_POINTS`].
+    pub most_points: f64,
+}
+
 /// The problem and goal that an evaluator is for.
 pub struct Purpose<'p> {
     /// The problem's profile.
     pub profile: &'p Profile,
     /// The goal, as text.
     pub goal: String,
+    /// If it is for a game: what that is like.
+    pub game: Option<GameKind>,
     respell: Respell<'p>,
     make_survey: Box<dyn Fn() -> Survey + Send + Sync + 'p>,
     survey: OnceLock<Survey>,
@@ -42,10 +53,22 @@ impl<'p> Purpose<'p> {
         Self {
             profile,
             goal: if profile.goal_varies { ANY_GOAL.into() } else { problem.show_goal(problem.goal()) },
+            game: None,
             respell: Box::new(|text| problem.parse_goal(text).ok().map(|goal| problem.show_goal(&goal))),
             symmetries: Box::new(|most| problem.symmetries(most)),
             make_survey: Box::new(|| Survey::of(problem)),
             survey: OnceLock::new(),
+        }
+    }
+
+    /// The purpose of playing `game`.
+    pub fn of_game<G: Game>(game: &'p G) -> Self {
+        Self {
+            game: Some(GameKind { has_dice: !game.rolls().is_empty(), most_points: G::MOST_POINTS.into() }),
+            symmetries: Box::new(|most| game.symmetries(most)),
+            // A network works in units of about what one move is worth.
+            make_survey: Box::new(|| Survey { step_cost: 0.125, depth: 1, ..Survey::default() }),
+            ..Self::without_goal(game.profile())
         }
     }
 
@@ -54,6 +77,7 @@ impl<'p> Purpose<'p> {
         Self {
             profile,
             goal: String::new(),
+            game: None,
             respell: Box::new(|_| None),
             symmetries: Box::new(|_| Vec::new()),
             make_survey: Box::new(Survey::default),
@@ -68,7 +92,12 @@ impl<'p> Purpose<'p> {
 
     pub(super) fn heading(&self) -> Heading {
         let Profile { name, fingerprint, .. } = self.profile.clone();
-        Heading { version: Some(EVALUATOR_FORMAT), problem: Some(name), fingerprint, goal: Some(self.goal.clone()) }
+        Heading {
+            version: Some(EVALUATOR_FORMAT),
+            problem: Some(name),
+            fingerprint,
+            goal: self.game.is_none().then(|| self.goal.clone()),
+        }
     }
 
     pub(super) fn check(&self, heading: &Heading) -> Result<()> {

@@ -122,7 +122,7 @@ impl<'j> StoredJob<'j> {
     }
 
     fn validate(&self, evaluator: &Evaluator, notebook: &Notebook) -> Result<f64> {
-        let usual = Merit::new(if self.plan.is_pathless { "developed" } else { "penetrance" }, None)?;
+        let usual = Merit::new(self.plan.usual_merit, None)?;
         let merit = self.plan.arena.validate(evaluator, self.arm.method.merit().unwrap_or(&usual), notebook)?;
         Ok(if merit.is_finite() { merit } else { f64::NEG_INFINITY })
     }

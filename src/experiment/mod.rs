@@ -1,6 +1,7 @@
 //! Experiments: reading their settings, running them, and reporting.
 
 mod execute;
+mod game;
 mod job;
 mod options;
 mod plan;
@@ -26,7 +27,7 @@ pub(crate) use ticket::Ticket;
 
 use crate::document::Document;
 use crate::error::require;
-use crate::problem::{Problem, ProfileOf, WithProblem, is_problem_file, with_problem};
+use crate::problem::{Game, Problem, ProfileOf, WithProblem, is_problem_file, with_problem};
 use crate::random::Digest;
 use crate::report::Results;
 use crate::store::{Hardware, Manifest, Presentation, RUN_FORMAT, Workplace};
@@ -109,6 +110,12 @@ impl Experiment {
         run_plans(&plans, manifest, options)
     }
 
+    /// [`run`](Self::run), on a game of the caller's own.
+    pub fn run_on_game<G: Game>(&self, game: &G, options: &RunOptions) -> Result<Run> {
+        let (plans, manifest) = self.plan_game(game, options)?;
+        run_plans(&plans, manifest, options)
+    }
+
     /// Runs one shard of the jobs. If none of the run's jobs is then left, it writes the report.
     /// It is an error if one of its own jobs fails.
     pub fn run_shard(&self, shard: Shard, options: &RunOptions) -> Result<Option<Run>> {
@@ -167,6 +174,11 @@ impl Experiment {
                 let (plans, manifest) = self.0.plan(&problem, self.1)?;
                 (self.2)(plans, manifest)
             }
+
+            fn apply_to_game<G: Game>(self, game: G) -> Result<T> {
+                let (plans, manifest) = self.0.plan_game(&game, self.1)?;
+                (self.2)(plans, manifest)
+            }
         }
         let attempt = || {
             let settings = Settings::from_table(&self.document.table)?;
@@ -202,6 +214,11 @@ impl Experiment {
     fn plan<'p, P: Problem>(&self, problem: &'p P, options: &RunOptions) -> Result<(Vec<Plan<'p>>, Manifest)> {
         let (mut maker, folder) = (test_sets::TestMaker::new(problem), self.folder()?);
         self.plan_with(&problem.profile().name, options, |settings| Plan::new(&mut maker, settings, &folder))
+    }
+
+    fn plan_game<'g, G: Game>(&self, game: &'g G, options: &RunOptions) -> Result<(Vec<Plan<'g>>, Manifest)> {
+        let folder = self.folder()?;
+        self.plan_with(&game.profile().name, options, |settings| game::plan(game, settings, &folder))
     }
 
     fn plan_with<'p>(

@@ -1,6 +1,6 @@
 //! Turns settings into jobs, and finds every fault in them before any work starts.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use toml::{Table, Value};
@@ -10,7 +10,7 @@ use super::test_sets::{self, TestMaker};
 use crate::document::{decode, encode, split};
 use crate::error::require;
 use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
-use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, UNTUNED};
+use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, Trial, UNTUNED};
 use crate::problem::{Problem, read_instances};
 use crate::random::{Digest, Streams};
 use crate::store::{SeriesInfo, TestInfo};
@@ -18,6 +18,7 @@ use crate::{Error, Result, files};
 
 /// The first of the usual marks after 0.
 const FIRST_MARK: u64 = 200;
+const GAME_MERIT: &str = "points";
 const LARGEST_USUAL_TREE: usize = 20_000_000;
 
 /// An experiment, ready to run.
@@ -30,7 +31,8 @@ pub(super) struct Plan<'p> {
     /// A digest of each file that it reads, by name.
     pub contents: Table,
     shared: EvaluatorSource,
-    pub is_pathless: bool,
+    /// The measure by which the best seed of a method with no merit of its own is chosen.
+    pub usual_merit: &'static str,
     pub budget: Budget,
     pub marks: Vec<u64>,
 }
@@ -78,7 +80,15 @@ impl<'p> Plan<'p> {
         mut settings: Settings,
         folder: &Path,
     ) -> Result<Self> {
-        let profile = arena.purpose().profile;
+        let (profile, is_game) = (arena.purpose().profile, arena.purpose().game.is_some());
+        let is_of_games = settings.against.is_some()
+            || settings.test.iter().any(|test| test.against.is_some() || test.positions.is_some());
+        require(is_game || !is_of_games, "", "`against` and a test's `positions` are for games")?;
+        settings.check_compare(match settings.program {
+            Some(_) => &[Trial::Program],
+            None if is_game => &[Trial::Match, Trial::Position],
+            None => &[Trial::Search],
+        })?;
         let shared = match settings.evaluator.take() {
             Some(value) => {
                 EvaluatorSource::from_value(value, folder, profile).map_err(|error| error.within("evaluator"))?
@@ -95,8 +105,11 @@ impl<'p> Plan<'p> {
         for method in methods.iter_mut().filter(|method| method.get("name").and_then(Value::as_str) == Some(BEST)) {
             let source =
                 method.get("evaluator").and_then(|own| EvaluatorSource::from_value(own.clone(), folder, profile).ok());
-            let is_network = source.as_ref().unwrap_or(&shared).is_network();
-            method.insert("name".into(), if is_network { MethodKind::for_network(profile) } else { "auto" }.into());
+            let is_network = source.as_ref().unwrap_or(&shared).is_network(arena.purpose());
+            method.insert(
+                "name".into(),
+                if is_network { MethodKind::for_network(arena.purpose()) } else { "auto" }.into(),
+            );
         }
         let is_baseline =
             |method: &Table| method.get("label").or(method.get("name")).and_then(Value::as_str) == Some(UNTUNED);
@@ -118,8 +131,16 @@ impl<'p> Plan<'p> {
         let starts = arms
             .iter()
             .filter_map(|arm| if let EvaluatorSource::File { file } = &arm.source { Some(file) } else { None });
+        let teachers: Vec<PathBuf> =
+            settings.method.iter().filter_map(|method| Some(method.get("teacher")?.as_str()?.into())).collect();
         let mut digests = Table::new();
-        for file in settings.instances.iter().chain(settings.test.iter().flat_map(|test| &test.optimal)).chain(starts) {
+        for file in settings
+            .instances
+            .iter()
+            .chain(settings.test.iter().flat_map(|test| &test.optimal))
+            .chain(starts)
+            .chain(&teachers)
+        {
             digests.insert(
                 file.display().to_string(),
                 Digest::default().text(&files::read_text(&folder.join(file))?).to_string().into(),
@@ -131,7 +152,13 @@ impl<'p> Plan<'p> {
             arena,
             arms,
             shared,
-            is_pathless: settings.search.no_path,
+            usual_merit: if is_game {
+                GAME_MERIT
+            } else if settings.search.no_path {
+                "developed"
+            } else {
+                "penetrance"
+            },
             tests,
             resolved,
             contents: digests,
@@ -144,7 +171,7 @@ impl<'p> Plan<'p> {
     pub fn ignores_parameter(&self, setting: &str) -> bool {
         let name = setting.strip_prefix("evaluator.parameters.").and_then(|rest| rest.split('.').next());
         let (Some(name), EvaluatorSource::Formula(source)) = (name, &self.shared) else { return false };
-        let mut texts = source.formulas.values().chain([&source.formula]);
+        let mut texts = source.named().map(|(_, text)| text).chain([source.formula.as_str()]);
         !texts.any(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|word| word == name))
     }
 
@@ -172,7 +199,7 @@ impl Arm {
         settings: &Settings,
         folder: &Path,
     ) -> Result<(Self, Table)> {
-        let (heading, own) = split(table, &["name", "label", "evaluator"]);
+        let (heading, mut own) = split(table, &["name", "label", "evaluator"]);
         if let Some(stray) =
             own.keys().find(|key| !heading.contains_key("name") && strsim::damerau_levenshtein(key, "name") <= 2)
         {
@@ -181,6 +208,9 @@ impl Arm {
         let mut heading: Heading = decode(heading)?;
         let kind = MethodKind::named(&heading.name).map_err(|error| error.within("name"))?;
         heading.name = kind.name.into();
+        if arena.purpose().game.is_some() && (kind.read)(Table::new())?.merit().is_some() {
+            own.entry("merit").or_insert(GAME_MERIT.into());
+        }
         let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind))?;
         let label = heading.label.clone().unwrap_or_else(|| kind.name.into());
         require(!label.trim().is_empty(), "label", "must not be empty")?;

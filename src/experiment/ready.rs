@@ -36,4 +36,8 @@ pub const READY: &[(&str, &str)] = built_in!["experiments", ".toml":
     "forty-eight",
     "cube",
     "boxoban",
+    "backgammon",
+    "checkers",
+    "alpha-beta",
+    "smooth-or-discrete",
 ];

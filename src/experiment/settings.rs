@@ -9,7 +9,7 @@ use super::slurm::Resources;
 use super::test_sets::TestSettings;
 use crate::document::decode;
 use crate::error::{require, unknown};
-use crate::learn::{Budget, Measure, Program, Sequence, UNTUNED};
+use crate::learn::{Budget, Measure, Program, Sequence, Trial, UNTUNED};
 use crate::search::SearchSettings;
 use crate::store::{Presentation, Quantity, Scatter};
 use crate::{Error, Result};
@@ -56,6 +56,8 @@ pub(super) struct Settings {
     #[serde(default)]
     pub test: Vec<TestSettings>,
     pub evaluator: Option<Value>,
+    /// In a game: the opponent.
+    pub against: Option<Value>,
     #[serde(default)]
     pub method: Vec<Table>,
     pub sequence: Option<Sequence>,
@@ -119,14 +121,6 @@ impl Settings {
         self.compare.iter().try_for_each(|name| {
             require(Measure::named(name).is_some(), "compare", &unknown("measure", name, measures()))
         })?;
-        let is_foreign = self.compare.as_deref().and_then(Measure::named).is_some_and(|measure| {
-            if self.program.is_some() { !measure.is_of_programs() } else { measure.name == "figure" }
-        });
-        require(
-            !is_foreign,
-            "compare",
-            "a program has `figure` and `seconds`, and a search every measure but `figure`",
-        )?;
         require(self.target.is_none_or(f64::is_finite), "target", "must be a finite number")?;
         self.slurm.arguments().map_err(|error| error.within("slurm"))?;
         self.sequence.map_or(Ok(()), Sequence::check).map_err(|error| error.within("sequence"))?;
@@ -156,6 +150,18 @@ impl Settings {
         Ok(())
     }
 
+    /// Refuses a measure to rank by that none of these `trials` has.
+    pub fn check_compare(&self, trials: &[Trial]) -> Result<()> {
+        let known = || {
+            Measure::ALL
+                .iter()
+                .filter(|measure| trials.iter().any(|&trial| measure.is_of(trial)))
+                .map(|measure| measure.name)
+        };
+        let is_known = self.compare.as_deref().is_none_or(|name| known().any(|known| known == name));
+        require(is_known, "compare", &format!("here the measures are {}", known().collect::<Vec<_>>().join(", ")))
+    }
+
     pub fn presentation(self) -> Presentation {
         let Self { title, about, compare, target, published, scatter, .. } = self;
         Presentation { title, about, compare, target, published, scatter }
@@ -173,7 +179,9 @@ pub(super) fn assign(table: &mut Table, key: &str, value: Value) -> Result<()> {
     // A budget and a test set each take one of several forms, so the new form replaces the old.
     let rivals: &[&str] = match steps[..] {
         ["budget", _] => &["developments", "seconds", "trials"],
-        ["test", .., "file" | "random"] => &["file", "random", "states", "distance", "optimal"],
+        ["test", .., "file" | "random" | "positions"] => {
+            &["file", "random", "positions", "states", "distance", "optimal"]
+        }
         _ => &[],
     };
     let mut root = Value::Table(std::mem::take(table));

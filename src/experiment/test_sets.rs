@@ -26,6 +26,10 @@ pub(super) struct TestSettings {
     pub random: Option<usize>,
     /// Chooses the random instances. It has nothing to do with the methods' seeds.
     pub seed: Option<u64>,
+    /// In a game, where `random` counts pairs of games: this many random positions to search.
+    pub positions: Option<usize>,
+    /// In a game: this test's own opponent.
+    pub against: Option<toml::Value>,
     pub file: Option<PathBuf>,
     pub states: Option<Vec<String>>,
     /// Every state at this distance from the goal.
@@ -43,17 +47,28 @@ pub(super) struct TestSettings {
 impl TestSettings {
     /// Checks the settings, and fills in their defaults.
     pub fn resolve(&mut self, default_label: String, default_count: usize) -> Result<()> {
-        let given = [self.random.is_some(), self.file.is_some(), self.states.is_some(), self.distance.is_some()];
+        let given = [
+            self.random.is_some(),
+            self.file.is_some(),
+            self.states.is_some(),
+            self.distance.is_some(),
+            self.positions.is_some(),
+        ];
         require(
             given.iter().filter(|&&given| given).count() <= 1,
             "",
-            "give only one of `random`, `file`, `states` and `distance`",
+            "give only one of `random`, `positions`, `file`, `states` and `distance`",
         )?;
         if !given[1..].contains(&true) {
             let count = *self.random.get_or_insert(default_count);
             require((1..=MOST_INSTANCES).contains(&count), "random", &format!("must be from 1 to {MOST_INSTANCES}"))?;
             self.seed.get_or_insert(0);
         }
+        require(
+            self.positions.is_none_or(|count| count <= MOST_INSTANCES),
+            "positions",
+            &format!("must be at most {MOST_INSTANCES}"),
+        )?;
         self.label.get_or_insert(default_label);
         Ok(())
     }

@@ -41,7 +41,8 @@ impl Method for Auto {
 
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
         let Some(formula) = learnable_formula(start, purpose)? else { return Ok(None) };
-        let fitter = fit::shared_depth_fit(formula).filter(|_| !purpose.profile.features.is_empty());
+        let fitter =
+            fit::shared_depth_fit(formula).filter(|_| !purpose.profile.features.is_empty() && purpose.game.is_none());
         let stage = fitter.map_or_else(|| tuning(formula, &self.0, false), Stage::Fitting);
         Ok(Some(Box::new(AutoLearner { start: formula.clone(), merit: self.0.clone(), stage })))
     }

@@ -25,10 +25,75 @@ pub struct Record {
     pub concordance: f64,
     /// How much nearer to the goal the path's end is than its start.
     pub advance: f64,
-    /// For a run of an outside program, and not a search: the figure that it printed.
-    pub figure: Option<f64>,
+    /// What kind of trial it was, with what only that kind has.
+    pub detail: Detail,
     /// The time taken.
     pub seconds: f64,
+}
+
+/// What only one kind of trial has.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Detail {
+    /// The search of a puzzle.
+    Search,
+    /// A run of an outside program, with the figure that it printed.
+    Program(f64),
+    /// One game or a pair.
+    Match {
+        /// The mean points.
+        points: f64,
+        /// The share won, with a draw as half.
+        score: f64,
+    },
+    /// The search of a game's position.
+    Position {
+        /// The logarithm of the lines that minimax would follow, over that of the lines followed.
+        depth_gain: f64,
+    },
+}
+
+/// A kind of trial. Each has some of the measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Trial {
+    /// See [`Detail::Search`].
+    Search,
+    /// See [`Detail::Program`].
+    Program,
+    /// See [`Detail::Match`].
+    Match,
+    /// See [`Detail::Position`].
+    Position,
+}
+
+impl Detail {
+    /// The detail of games that gave these `points`.
+    pub fn of_games(points: &[f64]) -> Self {
+        let mean = |read: fn(f64) -> f64| points.iter().copied().map(read).sum::<f64>() / points.len() as f64;
+        Self::Match { points: mean(|points| points), score: mean(Self::score_of) }
+    }
+
+    /// 1 for a win, a half for a draw and 0 for a loss.
+    pub fn score_of(points: f64) -> f64 {
+        if points == 0.0 { 0.5 } else { f64::from(points > 0.0) }
+    }
+
+    fn trial(self) -> Trial {
+        match self {
+            Self::Search => Trial::Search,
+            Self::Program(_) => Trial::Program,
+            Self::Match { .. } => Trial::Match,
+            Self::Position { .. } => Trial::Position,
+        }
+    }
+
+    /// Its numbers, in the order of its fields.
+    fn numbers(self) -> [f64; 2] {
+        match self {
+            Self::Search => [f64::NAN; 2],
+            Self::Program(only) | Self::Position { depth_gain: only } => [only, f64::NAN],
+            Self::Match { points, score } => [points, score],
+        }
+    }
 }
 
 impl Record {
@@ -43,7 +108,7 @@ impl Record {
             optimal: unknown,
             concordance: unknown,
             advance: unknown,
-            figure: None,
+            detail: Detail::Search,
             seconds: unknown,
         }
     }
@@ -65,7 +130,7 @@ impl Record {
             Ok(_) => Self::new(Ending::Solved, Effort { developed: 1, ..Effort::default() }),
             Err(cause) => Self::failed(cause, 1),
         };
-        Self { figure: Some(figure.unwrap_or(f64::NAN)), seconds, ..record }
+        Self { detail: Detail::Program(figure.unwrap_or(f64::NAN)), seconds, ..record }
     }
 
     /// Ranks a set of records against each other, if all their values and optimal costs are known.
@@ -95,12 +160,20 @@ impl Record {
         self.start_value - self.optimal
     }
 
-    /// `solved`, `resigned`, `unreachable` or `failed`, or `done` for a program.
+    /// `solved`, `resigned`, `unreachable` or `failed`, or `done` for a program or a match.
     pub fn outcome(&self) -> &'static str {
-        match (&self.failure, self.figure) {
+        match (&self.failure, self.detail) {
             (Some(_), _) => "failed",
-            (_, Some(_)) => "done",
+            (_, Detail::Program(_) | Detail::Match { .. }) => "done",
             _ => self.ending.name(),
+        }
+    }
+
+    /// What the meter counts for it: its developments, or in a game its positions.
+    pub fn charge(&self) -> u64 {
+        match self.detail {
+            Detail::Search | Detail::Program(_) => self.effort.developed,
+            Detail::Match { .. } | Detail::Position { .. } => self.effort.generated.max(1),
         }
     }
 
@@ -130,15 +203,16 @@ pub struct Measure {
     pub is_cost: bool,
     /// Whether it is a whole number for each search.
     pub is_count: bool,
+    trials: &'static [Trial],
     read: fn(&Record) -> f64,
 }
 
 const fn gain(name: &'static str, title: &'static str, read: fn(&Record) -> f64) -> Measure {
-    Measure { name, title, is_cost: false, is_count: false, read }
+    Measure { name, title, is_cost: false, is_count: false, trials: &[Trial::Search], read }
 }
 
 const fn cost(name: &'static str, title: &'static str, read: fn(&Record) -> f64) -> Measure {
-    Measure { name, title, is_cost: true, is_count: false, read }
+    Measure { is_cost: true, ..gain(name, title, read) }
 }
 
 const fn count(name: &'static str, title: &'static str, read: fn(&Record) -> f64) -> Measure {
@@ -149,9 +223,11 @@ impl Measure {
     /// Every measure.
     pub const ALL: &[Self] = &[
         gain("penetrance", "Penetrance, P/D", |record| record.effort.penetrance()),
-        gain("solved", "Share solved", |record| f64::from(u8::from(record.is_solved()))),
+        gain("solved", "Share solved", |record| f64::from(u8::from(record.is_solved())))
+            .for_trials(&[Trial::Search, Trial::Position]),
         count("path_length", "Path length, P", |record| record.effort.of_path(record.effort.path_length as f64)),
-        count("developed", "Nodes developed, D", |record| record.effort.developed as f64),
+        count("developed", "Nodes developed, D", |record| record.effort.developed as f64)
+            .for_trials(&[Trial::Search, Trial::Position]),
         gain("progress", "Progress for each development", |record| {
             record.advance / record.effort.developed.max(1) as f64
         }),
@@ -167,11 +243,29 @@ impl Measure {
             record.excess() * 0.0 + f64::from(u8::from(record.excess() > 1e-9 + ROUNDING * record.optimal))
         }),
         cost("cost", "Path cost", |record| record.effort.of_path(record.effort.cost)),
-        count("generated", "Children generated", |record| record.effort.generated as f64),
+        count("generated", "Nodes generated", |record| record.effort.generated as f64).for_trials(&[
+            Trial::Search,
+            Trial::Match,
+            Trial::Position,
+        ]),
         count("tree_size", "Tree size, T", |record| record.effort.tree_size as f64),
-        gain("figure", "The program's figure", |record| record.figure.unwrap_or(f64::NAN)),
-        cost("seconds", "Seconds for each instance", |record| record.seconds),
+        gain("figure", "The program's figure", |record| record.detail.numbers()[0]).for_trials(&[Trial::Program]),
+        gain("points", "Points for each game", |record| record.detail.numbers()[0]).for_trials(&[Trial::Match]),
+        gain("score", "Share of games won, with a draw as half", |record| record.detail.numbers()[1])
+            .for_trials(&[Trial::Match]),
+        gain("depth_gain", "Depth for the same work, over minimax's", |record| record.detail.numbers()[0])
+            .for_trials(&[Trial::Position]),
+        cost("seconds", "Seconds for each instance", |record| record.seconds).for_trials(&[
+            Trial::Search,
+            Trial::Program,
+            Trial::Match,
+            Trial::Position,
+        ]),
     ];
+
+    const fn for_trials(self, trials: &'static [Trial]) -> Self {
+        Self { trials, ..self }
+    }
 
     /// The measure called `name`.
     pub fn named(name: &str) -> Option<&'static Self> {
@@ -180,12 +274,12 @@ impl Measure {
 
     /// Its value for one record, or NaN if that is not known.
     pub fn of(&self, record: &Record) -> f64 {
-        if record.figure.is_none() || self.is_of_programs() { (self.read)(record) } else { f64::NAN }
+        if self.is_of(record.detail.trial()) { (self.read)(record) } else { f64::NAN }
     }
 
-    /// Whether a run of an outside program has it.
-    pub fn is_of_programs(&self) -> bool {
-        ["figure", "seconds"].contains(&self.name)
+    /// Whether this kind of trial has it.
+    pub fn is_of(&self, trial: Trial) -> bool {
+        self.trials.contains(&trial)
     }
 
     /// Whether it judges the evaluator's value of the start, and not the search.

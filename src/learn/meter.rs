@@ -19,7 +19,7 @@ const HOPELESS: u64 = 2000;
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Budget {
-    /// Nodes developed. The results are the same on any number of threads.
+    /// Nodes developed, or in a game positions visited. The results are the same on any number of threads.
     Developments(#[serde(deserialize_with = "crate::document::whole")] u64),
     /// Runs of an outside program.
     Trials(#[serde(deserialize_with = "crate::document::whole")] u64),
@@ -170,7 +170,7 @@ impl<'a> Meter<'a> {
     }
 
     fn charge(&mut self, evaluator: &Evaluator, start: u64, record: &Record) {
-        self.spent += record.effort.developed;
+        self.spent += record.charge();
         self.searches += 1;
         if let Some(cause) = &record.failure {
             self.failures += 1;

@@ -8,7 +8,6 @@ use super::{Meter, auto, fit, tune};
 use crate::error::{require, unknown};
 use crate::evaluator::{Evaluator, Purpose};
 use crate::optimise::{Anneal, CmaEs, HillClimb, NelderMead, Race, RandomSearch, Spsa, Surface};
-use crate::problem::Profile;
 use crate::random::Stream;
 use crate::saving::Resumable;
 use crate::{Error, Result};
@@ -69,6 +68,17 @@ pub const METHODS: &[MethodKind] = &[
         read: fit::read_path_fit::<true>,
     },
     MethodKind {
+        name: "td",
+        about: "Temporal differences from a game's self-play, for a formula or a network",
+        read: fit::read_td,
+    },
+    MethodKind { name: "rote", about: "Remembers the values that a game's searches back up", read: fit::read_rote },
+    MethodKind {
+        name: "imitate",
+        about: "Fits a game's formula or hierarchy to a trained network",
+        read: fit::read_imitate,
+    },
+    MethodKind {
         name: UNTUNED,
         about: "Leaves the evaluator as it is; every experiment includes it",
         read: read_untuned,
@@ -86,8 +96,11 @@ pub struct MethodKind {
 }
 
 impl MethodKind {
-    /// The name of the method that suits a network for a problem with this profile.
-    pub fn for_network(profile: &Profile) -> &'static str {
+    /// The name of the method that suits a network for this purpose.
+    pub fn for_network(Purpose { profile, game, .. }: &Purpose) -> &'static str {
+        if game.is_some() {
+            return "td";
+        }
         // Exact costs beat estimated ones, but they are costs between any two states.
         if profile.goal_varies && profile.is_symmetric { "distance-fit" } else { "lookahead" }
     }

@@ -13,9 +13,11 @@ mod run;
 mod sink;
 mod tune;
 
-pub use arena::{Arena, Estimate, ProblemArena, Sequence, TestSet, Turn, Workout};
-pub use fit::{Harvest, Labelling};
-pub use measure::{Measure, Record};
+pub use arena::{
+    Arena, Estimate, GameArena, GameTask, GameTest, ProblemArena, Rival, Sequence, TestSet, Turn, Workout,
+};
+pub use fit::{Harvest, Labelling, Lessons};
+pub use measure::{Detail, Measure, Record, Trial};
 pub use meter::{Budget, Meter};
 pub use method::{Adjustment, Learner, METHODS, Method, MethodKind, UNTUNED};
 pub use notebook::{Chapter, Note, Notebook, Pages};

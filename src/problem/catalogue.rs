@@ -3,11 +3,14 @@
 use std::path::Path;
 
 use super::algebra::Algebra;
+use super::backgammon::Backgammon;
+use super::checkers::Checkers;
+use super::connect4::Connect4;
 use super::grid::Grid;
 use super::instances::has_extension;
 use super::sokoban::Sokoban;
 use super::vector::Definition;
-use super::{Problem, Profile, tiles};
+use super::{Game, Problem, Profile, tiles};
 use crate::error::{require, unknown};
 use crate::{Error, Result};
 
@@ -18,18 +21,30 @@ pub const PROBLEMS: &[(&str, &str)] = &[
     ("cube", "Rubik's Cube, in quarter turns"),
     ("pancake:N", "Sorting a stack of N pancakes by flipping its top"),
     ("sokoban", "Sokoban in single steps, on levels from .xsb, .sok and Boxoban files"),
+    ("connect4", "The game of Connect Four; a position is the columns played"),
+    ("checkers", "The game of English checkers; a position is PDN moves or a FEN"),
+    ("backgammon", "The game of backgammon, with gammons and no cube; a position is a GNU Backgammon position ID"),
     ("FILE.psvn", "A state space in the PSVN language"),
     ("FILE.tws", "A permutation puzzle in twsearch's format"),
     ("FILE.map", "A Moving AI grid map, with instances from a .scen file"),
 ];
 
-/// Work that can be done on a problem of any type.
-pub trait WithProblem {
+/// Work that can be done on a problem or a game of any type.
+pub trait WithProblem: Sized {
     /// What the work gives.
     type Output;
 
     /// Does the work.
     fn apply<P: Problem>(self, problem: P) -> Result<Self::Output>;
+
+    /// Does the work on a game. The default refuses.
+    fn apply_to_game<G: Game>(self, game: G) -> Result<Self::Output> {
+        let name = &game.profile().name;
+        Err(Error::setting(
+            "problem",
+            format!("{name} is a game, and this is for puzzles; try `solve`, `moves` or `play`"),
+        ))
+    }
 }
 
 /// The work of fetching a problem's profile.
@@ -40,6 +55,10 @@ impl WithProblem for ProfileOf {
 
     fn apply<P: Problem>(self, problem: P) -> Result<Profile> {
         Ok(problem.profile().clone())
+    }
+
+    fn apply_to_game<G: Game>(self, game: G) -> Result<Profile> {
+        Ok(game.profile().clone())
     }
 }
 
@@ -69,7 +88,15 @@ pub fn with_problem<W: WithProblem>(name: &str, goal: Option<&str>, work: W) -> 
             require(goal.is_none(), "goal", "each Sokoban level has its own")?;
             work.apply(Sokoban::new())
         }
-        (family @ ("cube" | "sokoban"), _) => Err(Error::setting("problem", format!("`{family}` takes no size"))),
+        ("connect4" | "checkers" | "backgammon", "") if goal.is_some() => {
+            Err(Error::setting("goal", "a game has none"))
+        }
+        ("connect4", "") => work.apply_to_game(Connect4::default()),
+        ("checkers", "") => work.apply_to_game(Checkers::default()),
+        ("backgammon", "") => work.apply_to_game(Backgammon::default()),
+        (family @ ("cube" | "sokoban" | "connect4" | "checkers" | "backgammon"), _) => {
+            Err(Error::setting("problem", format!("`{family}` takes no size")))
+        }
         _ if path.is_file() => Err(Error::setting(
             "problem",
             format!(

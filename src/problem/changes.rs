@@ -1,6 +1,6 @@
 //! The facts in which two states differ.
 
-use super::Problem;
+use super::Observable;
 
 /// The facts in which two states differ.
 #[derive(Debug, Default)]
@@ -29,7 +29,7 @@ impl FactChanges {
         self.gained.clear();
     }
 
-    pub(super) fn compare<P: Problem>(&mut self, problem: &P, from: &P::State, to: &P::State, goal: &P::Goal) {
+    pub(super) fn compare<P: Observable>(&mut self, problem: &P, from: &P::State, to: &P::State, goal: &P::Goal) {
         if self.before.is_empty() {
             problem.facts(from, goal, |fact| self.before.push(fact));
         }

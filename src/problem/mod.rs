@@ -1,11 +1,17 @@
-//! What is searched: the [`Problem`] trait, and the problems that are built in.
+//! What is searched: the [`Problem`] and [`Game`] traits, and those that are built in.
 
 pub mod algebra;
+pub mod backgammon;
 mod catalogue;
 mod changes;
+pub mod checkers;
+pub mod connect4;
 mod cost;
+mod diagram;
+pub mod game;
 pub mod grid;
 mod instances;
+mod observable;
 mod profile;
 pub mod sokoban;
 mod survey;
@@ -20,29 +26,21 @@ use rand::seq::IndexedRandom;
 pub use catalogue::{PROBLEMS, ProfileOf, WithProblem, is_problem_file, with_problem};
 pub use changes::FactChanges;
 pub use cost::Cost;
+pub use diagram::{Cell, Diagram, Ground};
+pub use game::Game;
 pub use instances::{LineError, read_instances, read_optimal_costs};
+pub use observable::Observable;
 pub use profile::{Feature, Profile, UntunedFormula};
 pub use survey::Survey;
 
 use crate::random::Stream;
 
-/// A graph of states and moves, and the two views of a state that evaluators read.
-///
-/// *Features* are named numbers, for formulas. *Facts* are the true ones among many yes-or-no
-/// statements, for networks. Both are measured against a goal that is given as an argument, so a
-/// formula also estimates the distance between any two states.
-pub trait Problem: Send + Sync + Sized + 'static {
-    /// A node of the graph. Searches store millions, so keep it small.
-    type State: Clone + Eq + Hash + Send + Sync;
+/// A graph of states and moves, in which a search looks for a goal.
+pub trait Problem: Observable {
     /// An arc's name.
     type Move: Copy + Eq + Hash + Send + Sync;
     /// An arc's cost.
     type Cost: Cost;
-    /// What a search looks for, a state or a rule, with its context and any tables made from them.
-    type Goal: Send + Sync;
-
-    /// The problem's name, features and ready formulas.
-    fn profile(&self) -> &Profile;
 
     /// The goal of instances that do not bring their own.
     fn goal(&self) -> &Arc<Self::Goal>;
@@ -82,67 +80,11 @@ pub trait Problem: Send + Sync + Sized + 'static {
         None
     }
 
-    /// The value of the profile's feature number `feature`, which describes the whole state.
-    fn measure(&self, feature: usize, state: &Self::State, goal: &Self::Goal) -> f64;
-
-    /// Fills `values` with each part's value of the profile's feature number `feature`.
-    fn measure_parts(&self, _feature: usize, _state: &Self::State, _goal: &Self::Goal, values: &mut [u32]) {
-        values.fill(0);
-    }
-
-    /// The sum of `term` of each part's number and its values of two of the profile's `features`.
-    ///
-    /// The default lists the values first. One pass over the state is quicker.
-    #[inline]
-    fn sum_parts(
-        &self,
-        features: [usize; 2],
-        state: &Self::State,
-        goal: &Self::Goal,
-        term: impl Fn(usize, [u32; 2]) -> f64,
-    ) -> f64 {
-        let parts = self.profile().parts.len();
-        let mut values = smallvec::SmallVec::<[u32; 128]>::from_elem(0, 2 * parts);
-        let (outer, inner) = values.split_at_mut(parts);
-        self.measure_parts(features[0], state, goal, outer);
-        if features[1] == features[0] {
-            inner.copy_from_slice(outer)
-        } else {
-            self.measure_parts(features[1], state, goal, inner)
-        }
-        outer.iter().zip(inner).enumerate().map(|(part, (&a, &mut b))| term(part, [a, b])).sum()
-    }
-
-    /// Calls `visit` with each true fact, a number below [`Profile::facts`]. One that is true of
-    /// several parts may be given for each, and then counts that many times.
-    fn facts(&self, state: &Self::State, goal: &Self::Goal, visit: impl FnMut(u32));
-
-    /// Lists the facts that stop and start being true on going from one state to another.
-    ///
-    /// The default compares all the facts of the two states.
-    fn fact_changes(&self, from: &Self::State, to: &Self::State, goal: &Self::Goal, changes: &mut FactChanges) {
-        changes.compare(self, from, to, goal);
-    }
-
-    /// Fills in the [`Profile::quantities`] numbers that a network reads beside the facts. Keep them near 1 in size.
-    fn quantities(&self, _state: &Self::State, _goal: &Self::Goal, values: &mut [f64]) {
-        values.fill(0.0);
-    }
-
-    /// Up to `most` ways of seeing a state as another that is just as far from the problem's own goal,
-    /// such as its mirror image. Each lists, for every fact, the fact that it becomes.
-    fn symmetries(&self, _most: usize) -> Vec<Vec<u32>> {
-        Vec::new()
-    }
-
     /// If `other` is the problem's own goal but for names or a symmetry: what each fact becomes in the
     /// state that is as far from `other`. A network that was trained for `other` then serves here too.
     fn facts_toward(&self, _other: &Self::Goal) -> Option<Vec<u32>> {
         None
     }
-
-    /// Reads a state, or says what is wrong with the text.
-    fn parse_state(&self, text: &str) -> Result<Self::State, String>;
 
     /// Reads a goal, or says what is wrong with the text.
     fn parse_goal(&self, text: &str) -> Result<Self::Goal, String> {
@@ -158,9 +100,6 @@ pub trait Problem: Send + Sync + Sized + 'static {
     fn parse_instances(&self, text: &str) -> Result<Vec<Instance<Self>>, LineError> {
         instances::parse_rows(instances::filled_lines(text), |_| false, |row| self.parse_instance(row))
     }
-
-    /// A state as [`Problem::parse_state`] reads it.
-    fn show_state(&self, state: &Self::State) -> String;
 
     /// A goal as [`Problem::parse_goal`] reads it. Equal goals give equal text.
     fn show_goal(&self, goal: &Self::Goal) -> String;

@@ -19,6 +19,8 @@ pub struct Profile {
     pub admissible: String,
     /// The formula that learning starts from when it is given none.
     pub untuned: UntunedFormula,
+    /// A hierarchy of concepts, as the text of an evaluator file. It is the evaluator called `concepts`.
+    pub concepts: Option<&'static str>,
     /// The tree cap of an experiment that sets none: enough for a good evaluator, and no more.
     pub experiment_tree: usize,
     /// The longest walk from the goal that gives a training start.
@@ -47,6 +49,7 @@ impl Profile {
             built_in: "0".into(),
             admissible: "0".into(),
             untuned: UntunedFormula { text: "0".into(), parameters: Vec::new() },
+            concepts: None,
             experiment_tree: 500,
             longest_walk: 50,
             is_symmetric: false,

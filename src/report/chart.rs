@@ -50,6 +50,8 @@ pub(super) struct Layer {
     /// At each x, the lower and upper edge.
     pub band: Vec<(f64, [f64; 2])>,
     pub dots: Vec<Point>,
+    /// Where each bar ends. It begins at an x of 0.
+    pub bars: Vec<Point>,
     /// Fine lines.
     pub strokes: Vec<Vec<Point>>,
     /// A value that holds right across the chart.
@@ -64,6 +66,7 @@ impl Layer {
             line: Vec::new(),
             band: Vec::new(),
             dots: Vec::new(),
+            bars: Vec::new(),
             strokes: Vec::new(),
             level: None,
         }
@@ -86,6 +89,7 @@ impl Layer {
         self.line
             .iter()
             .chain(&self.dots)
+            .chain(&self.bars)
             .chain(self.strokes.iter().flatten())
             .copied()
             .chain(edges)

@@ -29,7 +29,11 @@ impl Results {
     }
 
     fn spent_axis(&self) -> Axis {
-        Axis::log(if self.is_of_program() { "Trials spent on learning" } else { "Developments spent on learning" })
+        Axis::log(match self.is_of_program() {
+            true => "Trials spent on learning",
+            false if self.is_of_game() => "Positions spent on learning",
+            false => "Developments spent on learning",
+        })
     }
 
     /// Each series' tests, against whatever `x` reads from them.
@@ -120,9 +124,14 @@ pub(super) fn measures(results: &Results, test: usize) -> Section {
     Section {
         heading: results.with_test("Convergence", test),
         caption: format!(
-            "Each figure is a mean over {} held-out instances, with resigned searches counted as far as they went. \
+            "Each figure is a mean over {} held-out {}. \
              A line is the median over seeds, and its band holds the middle half of them.",
-            results.tests[test].instances
+            results.tests[test].instances,
+            if results.is_of_game() {
+                "pairs of games, or positions"
+            } else {
+                "instances, with resigned searches counted as far as they went"
+            }
         ),
         charts: results.charted_measures(test).filter(|_| learners(results).next().is_some()).map(chart).collect(),
     }

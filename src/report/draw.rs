@@ -165,6 +165,8 @@ fn draw<B: DrawingBackend>(chart: &Chart, legend: &Legend, area: DrawingArea<B, 
         }
     }
     for layer in &chart.layers {
+        let bar = |&(x, y): &Point| Rectangle::new([(0.0, y - 0.35), (x, y + 0.35)], colour(layer.look).filled());
+        plot.draw_series(layer.bars.iter().map(bar))?;
         let strokes = layer.strokes.iter().map(|stroke| place(&mut stroke.iter().copied()));
         plot.draw_series(strokes.map(|stroke| PathElement::new(stroke, colour(layer.look).stroke_width(1))))?;
         let ink = colour(layer.look).stroke_width(2 * zoom);

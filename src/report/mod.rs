@@ -4,7 +4,9 @@ mod chart;
 mod comparison;
 mod convergence;
 mod draw;
+mod explanation;
 mod markup;
+mod matches;
 mod page;
 mod pictures;
 mod results;
@@ -20,6 +22,8 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
+pub use explanation::explanation_page;
+pub use matches::match_sheet;
 pub use results::Results;
 pub(crate) use sheet::rounded;
 pub use sheet::{Format, Sheet, SheetWriter};

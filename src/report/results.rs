@@ -118,6 +118,16 @@ impl Results {
         self.runs.iter().any(|run| run.settings.contains_key("program"))
     }
 
+    /// Whether it is of a game.
+    pub fn is_of_game(&self) -> bool {
+        self.runs.iter().any(|run| run.settings.contains_key("against"))
+    }
+
+    /// Whether it is of a puzzle, whose searches may resign.
+    pub fn is_of_puzzle(&self) -> bool {
+        !self.is_of_program() && !self.is_of_game()
+    }
+
     fn add_series(&mut self, folder: &RunFolder, stored: &SeriesInfo) -> Result<()> {
         let ended = folder.ended_parts(stored)?;
         // One at a time: polars has threads of its own, and a thread that waits for them would take on
@@ -174,7 +184,11 @@ impl Results {
         self.add_notes(&series.info, ended.iter().map(|(_, summary)| summary));
         let failures: usize = series.traces.iter().map(|trace| trace.failures).sum();
         if failures > 0 {
-            let effect = if self.is_of_program() { "its figures leave them out" } else { "they count as not solved" };
+            let effect = match self.is_of_program() {
+                true => "its figures leave them out",
+                false if self.is_of_game() => "they count as lost",
+                false => "they count as not solved",
+            };
             self.notes
                 .push(format!("{} failed on {failures} instance(s) of its last tests; {effect}", series.info.label()));
         }

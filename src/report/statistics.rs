@@ -73,6 +73,15 @@ pub fn paired_t_test(differences: impl IntoIterator<Item = f64>) -> f64 {
     }
 }
 
+/// How far the 95% interval of the mean reaches on each side, by Student's t. It needs two values.
+pub fn mean_interval(values: impl IntoIterator<Item = f64>) -> f64 {
+    let values = Array1::from(sorted(values));
+    let count = values.len() as f64;
+    // Past a few thousand the quantile no longer moves, and finding it takes longer and longer.
+    let student = StudentsT::new(0.0, 1.0, (count - 1.0).min(5000.0));
+    student.map_or(f64::NAN, |student| student.inverse_cdf(0.975) * values.std(1.0) / count.sqrt())
+}
+
 /// Holm's correction: p-values that hold for all the comparisons together.
 pub fn holm(p_values: &[f64]) -> Vec<f64> {
     let mut order: Vec<usize> = (0..p_values.len()).filter(|&place| !p_values[place].is_nan()).collect();

@@ -18,9 +18,14 @@ impl Results {
 
     /// For each method and test set, the medians over seeds of the last test's means.
     pub fn summary(&self) -> Sheet {
-        let always: &[&str] =
-            if self.is_of_program() { &["figure"] } else { &["solved", "penetrance", "path_length", "developed"] };
-        let always = always.iter().copied().filter_map(Measure::named);
+        let always: &[&str] = match self.is_of_program() {
+            true => &["figure"],
+            false if self.is_of_game() => &["points", "score", "solved", "generated", "depth_gain"],
+            false => &["solved", "penetrance", "path_length", "developed"],
+        };
+        let is_given =
+            |measure: &&Measure| !self.is_of_game() || self.known_measures().any(|known| known.name == measure.name);
+        let always = always.iter().copied().filter_map(Measure::named).filter(is_given);
         let exact = self.known_measures().filter(|measure| measure.needs_optimal());
         let measures: Vec<&Measure> = always.chain(exact).collect();
         let swept: indexmap::IndexSet<&String> =

@@ -35,7 +35,7 @@ impl Results {
             caption: caption.into(),
             sheet,
         };
-        let resigned = if self.is_of_program() {
+        let resigned = if !self.is_of_puzzle() {
             ""
         } else {
             " A resigned search counts as not solved, and is in every other mean as far as it went."

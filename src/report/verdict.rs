@@ -45,7 +45,11 @@ impl Results {
             if measure.is_cost && !measure.is_of_estimate() && some_gave_up { "solved" } else { measure.name }
         });
         let asked = self.runs.iter().find_map(|run| run.presentation.compare.as_deref());
-        let names = asked.into_iter().chain(pursued).chain(["figure", "penetrance", "solved"]);
+        let names = asked
+            .into_iter()
+            .chain(pursued)
+            .chain(["figure", "points", "penetrance"])
+            .chain([if self.is_of_game() { "generated" } else { "solved" }]);
         names.filter_map(Measure::named).find(|&measure| figures(measure).any(f64::is_finite))
     }
 

@@ -27,17 +27,30 @@ pub fn search_each<P: Problem, W, T: Send>(
 ) -> Result<Vec<T>> {
     let bytes = node_bytes(problem, sample);
     let bytes = bytes.saturating_mul(settings.tree_cap(bytes));
+    let lease_and_prepare = || {
+        let lease = (bytes > NEGLIGIBLE).then(|| Lease::wait_for(bytes));
+        Ok((prepare()?, lease))
+    };
+    // A wide beam has work for every core itself.
+    let is_wide = settings.beam_width().is_some_and(|width| width >= super::beam::WIDE);
+    let workers = if is_wide { 1 } else { rayon::current_num_threads() };
+    each_on(workers, count, lease_and_prepare, |(memory, _), task| work(memory, task))
+}
+
+/// [`search_each`] on some number of `workers`, whatever memory they take.
+pub(crate) fn each_on<W, T: Send>(
+    workers: usize,
+    count: usize,
+    prepare: impl Fn() -> Result<W> + Sync,
+    work: impl Fn(&mut W, usize) -> T + Sync,
+) -> Result<Vec<T>> {
     let next = AtomicUsize::new(0);
     let worker = |_| {
-        let _lease = (bytes > NEGLIGIBLE).then(|| Lease::wait_for(bytes));
         let mut memory = prepare()?;
         let tasks = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&task| task < count);
         Ok(tasks.map(|task| (task, work(&mut memory, task))).collect())
     };
-    // A wide beam has work for every core itself.
-    let is_wide = settings.beam_width().is_some_and(|width| width >= super::beam::WIDE);
-    let workers = if is_wide { 1 } else { rayon::current_num_threads() }.min(count);
-    let shares: Vec<Vec<(usize, T)>> = (0..workers).into_par_iter().map(worker).collect::<Result<_>>()?;
+    let shares: Vec<Vec<(usize, T)>> = (0..workers.min(count)).into_par_iter().map(worker).collect::<Result<_>>()?;
     let mut results: Vec<_> = shares.into_iter().flatten().collect();
     results.sort_by_key(|&(task, _)| task);
     Ok(results.into_iter().map(|(_, result)| result).collect())

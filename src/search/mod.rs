@@ -1,4 +1,4 @@
-//! Searches: a beam, and one best-first search that is the Graph Traverser, weighted A* and A*.
+//! Searches: a beam, one best-first search that is the Graph Traverser, weighted A* and A*, and those of [games](game).
 
 mod batch;
 mod beam;
@@ -6,6 +6,7 @@ mod both_ends;
 mod costs;
 mod exact;
 mod frontier;
+pub mod game;
 mod guide;
 mod index;
 mod inspect;
@@ -19,6 +20,7 @@ mod settings;
 mod traverser;
 mod tree;
 
+pub(crate) use batch::each_on;
 pub use batch::search_each;
 pub use exact::{enumerate, optimal_costs};
 pub use guide::{Advice, Guide};
@@ -28,6 +30,6 @@ pub use operators::{Operators, play, states_along};
 pub use outcome::{Effort, Ending, Outcome};
 pub use picture::Picture;
 pub use searcher::Searcher;
-pub use settings::{Algorithm, Commit, SearchSettings};
+pub use settings::{Algorithm, Commit, MoveOrder, SearchSettings};
 pub use traverser::{Progress, Traverser, Watcher, usable_value};
 pub use tree::{NodeId, Tree};

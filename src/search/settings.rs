@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Advice;
 use super::tree::MOST_NODES;
 use crate::Result;
-use crate::document::is_default;
+use crate::document::{encode, is_default};
 use crate::error::require;
 use crate::problem::Problem;
 
@@ -71,6 +71,21 @@ pub struct SearchSettings {
     /// A second formula, which now and then chooses among the leading nodes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
+    /// In a game: the plies to search. 1 values each move with no lookahead.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub depth: Option<u32>,
+    /// In a game: the order in which moves are tried.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ordering: Option<MoveOrder>,
+    /// In a game: whether there is a transposition table. `tree` caps its entries.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub table: Option<bool>,
+    /// In a game: whether each lesser depth is searched first.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub deepen: Option<bool>,
+    /// In a game: each feature is misread by this many of its standard deviations.
+    #[serde(skip_serializing_if = "is_default")]
+    pub noise: f64,
 }
 
 /// A kind of search.
@@ -82,6 +97,26 @@ pub enum Algorithm {
     BestFirst,
     /// Develops a whole layer, and keeps the most promising of its children as the next.
     Beam,
+    /// Searches a game to a depth, less the moves that cannot matter. It is a game's default.
+    AlphaBeta,
+    /// Searches every move of a game to a depth.
+    Minimax,
+    /// Searches a game to its end.
+    Exact,
+}
+
+/// The order in which a game's search tries moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum MoveOrder {
+    /// The best move of an earlier search, and then by the evaluator's values.
+    Evaluator,
+    /// As the game lists them.
+    Given,
+    /// Shuffled.
+    Random,
+    /// By their true values, which an oracle finds free of charge.
+    Best,
 }
 
 /// How far a search commits itself when its tree is full.
@@ -134,6 +169,54 @@ impl SearchSettings {
         Self { name: Algorithm::Beam, width: Some(width), ..Self::default() }
     }
 
+    /// Alpha-beta search of a game to `depth` plies.
+    pub fn to_depth(depth: u32) -> Self {
+        Self { depth: Some(depth), ..Self::default() }
+    }
+
+    /// The search of a game to its end.
+    pub fn exact() -> Self {
+        Self { name: Algorithm::Exact, ..Self::default() }
+    }
+
+    /// Each setting that only a game's search has, and whether it was given.
+    fn of_games(&self) -> [(&str, bool); 5] {
+        let Self { depth, ordering, table, deepen, noise, .. } = self;
+        [
+            ("depth", depth.is_some()),
+            ("ordering", ordering.is_some()),
+            ("table", table.is_some()),
+            ("deepen", deepen.is_some()),
+            ("noise", *noise != 0.0),
+        ]
+    }
+
+    /// Refuses settings that make no sense for a game.
+    pub fn check_for_game(&self) -> Result<()> {
+        require(self.name != Algorithm::Beam, "name", "a game's search is alpha-beta, minimax or exact")?;
+        let usual = encode(&Self::default())?;
+        for (key, value) in encode(self)? {
+            let is_known =
+                ["name", "tree", "resign"].contains(&key.as_str()) || self.of_games().iter().any(|own| own.0 == key);
+            require(is_known || usual.get(&key) == Some(&value), &key, "a game's search has no such setting")?;
+        }
+        let deepest = super::game::DEEPEST;
+        require(
+            self.depth.is_none_or(|depth| (1..=deepest).contains(&depth)),
+            "depth",
+            &format!("must be from 1 to {deepest}"),
+        )?;
+        require(self.depth.is_none() || self.name != Algorithm::Exact, "depth", "an exact search has none")?;
+        require((0.0..=100.0).contains(&self.noise), "noise", "must be from 0 to 100")?;
+        self.check_limits()
+    }
+
+    fn check_limits(&self) -> Result<()> {
+        let tree_fits = self.tree.is_none_or(|tree| (1..=MOST_NODES).contains(&tree));
+        require(tree_fits, "tree", &format!("must be from 1 to {MOST_NODES}"))?;
+        require(self.resign != Some(0), "resign", "must be at least 1")
+    }
+
     /// The width, if this is a beam.
     pub fn beam_width(&self) -> Option<usize> {
         (self.name == Algorithm::Beam).then(|| self.width.unwrap_or(DEFAULT_WIDTH))
@@ -145,12 +228,15 @@ impl SearchSettings {
         Self { tree: Some(nodes), ..self }
     }
 
-    /// Refuses settings that make no sense.
+    /// Refuses settings that make no sense for a puzzle.
     pub fn check(&self) -> Result<()> {
         require((0.0..=1e6).contains(&self.path_weight), "path_weight", "must be from 0 to 1,000,000")?;
-        let tree_fits = self.tree.is_none_or(|tree| (1..=MOST_NODES).contains(&tree));
-        require(tree_fits, "tree", &format!("must be from 1 to {MOST_NODES}"))?;
-        require(self.resign != Some(0), "resign", "must be at least 1")?;
+        self.check_limits()?;
+        let is_of_puzzles = matches!(self.name, Algorithm::BestFirst | Algorithm::Beam);
+        require(is_of_puzzles, "name", "this search is for games; a puzzle's is best-first or beam")?;
+        self.of_games()
+            .into_iter()
+            .try_for_each(|(key, is_given)| require(!is_given, key, "only a game's search has this setting"))?;
         require(!self.prune || self.commit.is_none(), "prune", "a full tree is either pruned or committed, not both")?;
         require(self.most_partials != Some(0), "most_partials", "must be at least 1")?;
         let commits_steps = matches!(self.commit, Some(Commit::Steps(_)));

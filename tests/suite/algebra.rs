@@ -1,5 +1,6 @@
 use std::collections::{BTreeSet, HashMap};
 
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::algebra::Algebra;
 use heurlab::search::{SearchSettings, enumerate};

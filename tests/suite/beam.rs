@@ -1,6 +1,7 @@
 use std::collections::HashSet;
 
 use heurlab::evaluator::Valuer;
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::tiles::Tiles16;
 use heurlab::search::{Ending, SearchSettings, Searcher};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use heurlab::evaluator::{Evaluator, Formula};
-use heurlab::problem::{FactChanges, Instance, Problem};
+use heurlab::problem::{FactChanges, Instance, Observable, Problem};
 use heurlab::random::{Stream, Streams};
 use heurlab::search::{Ending, Outcome, SearchSettings, Searcher};
 use proptest::prelude::{Strategy, any, prop};
@@ -20,7 +20,7 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-pub fn formula<P: Problem>(problem: &P, text: &str) -> Evaluator {
+pub fn formula<P: Observable>(problem: &P, text: &str) -> Evaluator {
     Formula::parse(text, problem.profile()).unwrap().into()
 }
 

@@ -1,4 +1,5 @@
 use heurlab::evaluator::{Evaluator, Formula, FormulaSource, Inputs, Purpose};
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::tiles::Tiles16;
 use proptest::prelude::*;

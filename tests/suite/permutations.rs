@@ -1,3 +1,4 @@
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::vector::{Bytes, Definition, Puzzle, Wide};
 use heurlab::search::{Ending, SearchSettings};

@@ -1,5 +1,6 @@
 //! Exact distances, sweeps, and the ideas that the Graph Traverser's paper only proposes.
 
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::tiles::Tiles16;
 use heurlab::search::{Advice, Commit, Ending, Properties, SearchSettings, Searcher, enumerate};

@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use heurlab::problem::Observable;
 use heurlab::problem::vector::{Bytes, Cells, Definition, Puzzle, Wide};
 use heurlab::problem::{Instance, Problem};
 use heurlab::search::{Ending, SearchSettings, enumerate};

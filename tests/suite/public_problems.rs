@@ -1,5 +1,6 @@
 //! The public problem files. `.ci/run` opts in to these.
 
+use heurlab::problem::Observable;
 use heurlab::problem::vector::{Definition, Puzzle, Wide};
 use heurlab::problem::{Problem, read_instances};
 

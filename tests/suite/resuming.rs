@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use heurlab::evaluator::{Evaluator, EvaluatorSource, FormulaSource, NetworkShape};
 use heurlab::learn::*;
-use heurlab::problem::Problem;
+use heurlab::problem::Observable;
 use heurlab::problem::tiles::Tiles16;
 use heurlab::random::Streams;
 use heurlab::search::SearchSettings;
@@ -24,6 +24,7 @@ fn numbers_of(evaluator: &Evaluator) -> Vec<f64> {
     match evaluator {
         Evaluator::Formula(formula) => [formula.values(), &[formula.units().scale, formula.units().offset]].concat(),
         Evaluator::Network(network) => vec![network.weights().into_iter().map(f64::from).sum()],
+        Evaluator::Rote(rote) => vec![rote.positions() as f64],
     }
 }
 

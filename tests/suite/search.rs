@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use heurlab::problem::tiles::Tiles16;
-use heurlab::problem::{Feature, Instance, Problem, Profile};
+use heurlab::problem::{Feature, Instance, Observable, Problem, Profile};
 use heurlab::random::Stream;
 use heurlab::search::{Commit, Effort, Ending, SearchSettings, Searcher};
 use proptest::prelude::*;
@@ -33,15 +33,31 @@ impl Graph {
     }
 }
 
-impl Problem for Graph {
+impl Observable for Graph {
     type State = usize;
-    type Move = usize;
-    type Cost = u32;
     type Goal = usize;
 
     fn profile(&self) -> &Profile {
         &self.profile
     }
+    fn measure(&self, _: usize, state: &usize, _: &usize) -> f64 {
+        self.h[*state]
+    }
+    fn facts(&self, state: &usize, _: &usize, mut visit: impl FnMut(u32)) {
+        visit(*state as u32);
+    }
+    fn parse_state(&self, text: &str) -> Result<usize, String> {
+        text.parse().map_err(|_| "not a node".into())
+    }
+    fn show_state(&self, state: &usize) -> String {
+        state.to_string()
+    }
+}
+
+impl Problem for Graph {
+    type Move = usize;
+    type Cost = u32;
+
     fn goal(&self) -> &Arc<usize> {
         &self.goal
     }
@@ -63,18 +79,6 @@ impl Problem for Graph {
     }
     fn random_instance(&self, _: &mut Stream) -> Instance<Self> {
         self.instance(0)
-    }
-    fn measure(&self, _: usize, state: &usize, _: &usize) -> f64 {
-        self.h[*state]
-    }
-    fn facts(&self, state: &usize, _: &usize, mut visit: impl FnMut(u32)) {
-        visit(*state as u32);
-    }
-    fn parse_state(&self, text: &str) -> Result<usize, String> {
-        text.parse().map_err(|_| "not a node".into())
-    }
-    fn show_state(&self, state: &usize) -> String {
-        state.to_string()
     }
     fn show_goal(&self, goal: &usize) -> String {
         goal.to_string()

@@ -1,6 +1,7 @@
 //! The trained evaluators that come with heurlab.
 
 use heurlab::evaluator::Shipped;
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::tiles::{Tiles16, Tiles32};
 use proptest::prelude::*;

@@ -1,5 +1,6 @@
 use std::collections::BTreeSet;
 
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::sokoban::Sokoban;
 use heurlab::search::{Ending, SearchSettings};

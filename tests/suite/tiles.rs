@@ -1,5 +1,6 @@
 use std::collections::HashMap;
 
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::tiles::{Tiles16, Tiles32, Tiles64, Tiles128};
 use proptest::prelude::*;

@@ -1,9 +1,8 @@
 //! Gives the names in a formula their meanings.
 
-use std::collections::HashMap;
-
 use indexmap::{IndexMap, IndexSet};
 
+use super::FormulaSource;
 use super::graph::{Graph, MOST_NODES, Node, NodeId};
 use super::program::Program;
 use super::syntax::{DEEPEST, Fault, Term, is_name, parse};
@@ -12,42 +11,47 @@ use crate::evaluator::Space;
 use crate::problem::Profile;
 use crate::{Error, Result};
 
-pub(super) fn compile(
-    text: &str,
-    named: &IndexMap<String, String>,
-    space: &Space,
-    profile: &Profile,
-) -> Result<Program> {
+pub(super) fn compile(source: &FormulaSource, space: &Space, profile: &Profile) -> Result<Program> {
     let mut compiler = Compiler {
-        named,
+        source,
+        named: source.named().collect(),
         space,
         profile,
         graph: Graph::default(),
         whole_features: IndexSet::new(),
         part_features: IndexSet::new(),
-        compiled: HashMap::new(),
+        compiled: IndexMap::new(),
         open: Vec::new(),
     };
     compiler.check_names()?;
-    let root = compiler.formula("formula", text, true)?;
+    let root = compiler.formula("formula", &source.formula, true)?;
     let wholes = compiler.whole_features.iter().copied().collect();
     let parts = compiler.part_features.iter().copied().collect();
-    let program = Program::new(&compiler.graph, root, wholes, parts, profile.parts.len());
+    let program = Program::new(&compiler.graph, root, wholes, parts, profile, &compiler.compiled);
     // A formula that nothing uses yet still has its faults reported.
-    for name in named.keys() {
+    for (name, _) in source.named() {
         compiler.meaning(name)?;
+    }
+    for (list, remarks) in [("situation", &source.situation), ("effects", &source.effects)] {
+        for (number, remark) in remarks.iter().enumerate() {
+            compiler.formula(&format!("{list}.{number}.when"), &remark.when, true)?;
+            for text in remark.pieces().skip(1).step_by(2) {
+                compiler.formula(&format!("{list}.{number}.says"), text, true)?;
+            }
+        }
     }
     Ok(program)
 }
 
 struct Compiler<'a> {
-    named: &'a IndexMap<String, String>,
+    source: &'a FormulaSource,
+    named: IndexMap<&'a str, &'a str>,
     space: &'a Space,
     profile: &'a Profile,
     graph: Graph,
     whole_features: IndexSet<usize>,
     part_features: IndexSet<usize>,
-    compiled: HashMap<&'a str, NodeId>,
+    compiled: IndexMap<&'a str, NodeId>,
     /// The named formulas that are being compiled, the outermost first.
     open: Vec<&'a str>,
 }
@@ -56,12 +60,22 @@ impl Compiler<'_> {
     fn check_names(&self) -> Result<()> {
         let parameters = self.space.names().map(|name| ("parameters", name));
         let mut taken: IndexSet<&str> = self.profile.features.iter().map(|f| f.name.as_str()).collect();
-        for (table, name) in parameters.chain(self.named.keys().map(|name| ("formulas", name.as_str()))) {
+        for (table, name) in parameters.chain(self.source.named().map(|(name, _)| (self.table_of(name), name))) {
             let key = format!("{table}.{name}");
             require(is_name(name), &key, "a name is a letter, then letters, digits and `_`")?;
             require(taken.insert(name), &key, "a feature or a parameter has this name already")?;
         }
-        Ok(())
+        let stray = self.source.concepts.keys().find(|name| !taken.contains(name.as_str()));
+        stray.map_or(Ok(()), |name| {
+            Err(Error::setting(
+                format!("concepts.{name}"),
+                format!("it has no `formula`, and is an {}", unknown("name", name, self.names())),
+            ))
+        })
+    }
+
+    fn table_of(&self, name: &str) -> &'static str {
+        if self.source.formulas.contains_key(name) { "formulas" } else { "concepts" }
     }
 
     fn formula(&mut self, key: &str, text: &str, is_root: bool) -> Result<NodeId> {
@@ -103,7 +117,7 @@ impl Compiler<'_> {
 
     fn names(&self) -> impl Iterator<Item = &str> {
         let features = self.profile.features.iter().map(|feature| feature.name.as_str());
-        features.chain(self.space.names()).chain(self.named.keys().map(String::as_str))
+        features.chain(self.space.names()).chain(self.named.keys().copied())
     }
 
     fn meaning(&mut self, name: &str) -> Result<Option<NodeId>> {
@@ -121,12 +135,12 @@ impl Compiler<'_> {
             };
             return Ok(Some(self.graph.add(node)));
         }
-        let Some((name, text)) = self.named.get_key_value(name) else { return Ok(None) };
-        if let Some(&id) = self.compiled.get(name.as_str()) {
+        let Some((&name, &text)) = self.named.get_key_value(name) else { return Ok(None) };
+        if let Some(&id) = self.compiled.get(name) {
             return Ok(Some(id));
         }
-        let key = format!("formulas.{name}");
-        if let Some(first) = self.open.iter().position(|open| open == name) {
+        let key = format!("{}.{name}", self.table_of(name));
+        if let Some(first) = self.open.iter().position(|&open| open == name) {
             let circle = self.open[first..].join(" → ");
             return Err(Error::setting(key, format!("the formula uses itself: {circle} → {name}")));
         }

@@ -1,6 +1,8 @@
 //! Formulas: text over features and parameters, compiled once, with derivatives.
 
 mod compile;
+mod concept;
+mod contrast;
 mod graph;
 mod operation;
 mod program;
@@ -15,8 +17,10 @@ use super::inputs::{Inputs, Row};
 use super::{Parameter, Space, Valuer};
 use crate::Result;
 use crate::error::require;
-use crate::problem::{Problem, Profile};
+use crate::problem::{Observable, Profile};
 use crate::saving::resumable;
+pub use concept::{Concept, ConceptKind, Remark};
+pub use contrast::{Contrast, Share};
 use program::{Program, Registers};
 pub(crate) use syntax::is_name;
 
@@ -35,6 +39,18 @@ pub struct FormulaSource {
     /// Named formulas, which the text and each other may use.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub formulas: IndexMap<String, String>,
+    /// In a hierarchy: the least difference between two values that is worth a word. It is the goodness metric.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub significant: Option<f64>,
+    /// What may be said of the position in which a move is chosen.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub situation: Vec<Remark>,
+    /// What may be said of a move, where it holds after that move and not after the other.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub effects: Vec<Remark>,
+    /// Named formulas and features, with the words for them.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub concepts: IndexMap<String, Concept>,
     /// The parameters.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub parameters: IndexMap<String, Parameter>,
@@ -44,6 +60,12 @@ impl FormulaSource {
     /// A formula with no parameters.
     pub fn plain(text: &str) -> Self {
         Self { formula: text.into(), ..Self::default() }
+    }
+
+    /// Each named formula and its text, those among the concepts too.
+    pub fn named(&self) -> impl Iterator<Item = (&str, &str)> {
+        let concepts = self.concepts.iter().filter_map(|(name, concept)| Some((name, concept.formula.as_ref()?)));
+        self.formulas.iter().chain(concepts).map(|(name, text)| (name.as_str(), text.as_str()))
     }
 
     /// The formula that learning starts from on a problem.
@@ -58,7 +80,7 @@ impl FormulaSource {
 ///
 /// ```
 /// use heurlab::evaluator::{Evaluator, Formula};
-/// use heurlab::problem::{Problem, tiles::Tiles16};
+/// use heurlab::problem::{Observable, Problem, tiles::Tiles16};
 ///
 /// let puzzle = Tiles16::new(3, 3, "blank-last")?;
 /// let formula = Evaluator::from(Formula::parse("sum(home_distance^2)", puzzle.profile())?);
@@ -102,8 +124,10 @@ impl Formula {
         let units = Units { scale: source.scale.unwrap_or(1.0), offset: source.offset.unwrap_or(0.0) };
         require(units.scale > 0.0 && units.scale.is_finite(), "scale", "must be a number above 0")?;
         require(units.offset.is_finite(), "offset", "must be a finite number")?;
+        let is_positive = source.significant.is_none_or(|least| least > 0.0 && least.is_finite());
+        require(is_positive, "significant", "must be a number above 0")?;
         let space = Space::new(&source.parameters, &profile.parts)?;
-        let program = compile::compile(&source.formula, &source.formulas, &space, profile)?;
+        let program = compile::compile(&source, &space, profile)?;
         let values = space.slots().iter().map(|slot| slot.start).collect();
         Ok(Self { compiled: Arc::new(Compiled { source, space, program }), values, units })
     }
@@ -184,7 +208,7 @@ impl Formula {
     }
 
     /// Adds what the formula reads from `state` to `inputs`.
-    pub fn read<P: Problem>(&self, problem: &P, state: &P::State, goal: &P::Goal, inputs: &mut Inputs) {
+    pub fn read<P: Observable>(&self, problem: &P, state: &P::State, goal: &P::Goal, inputs: &mut Inputs) {
         let program = &self.compiled.program;
         let (numbers, codes) =
             inputs.add_row(program.whole_features.len(), program.part_features.len() * program.parts);
@@ -204,7 +228,7 @@ impl Formula {
 }
 
 #[inline(always)]
-fn measure<P: Problem>(
+fn measure<P: Observable>(
     program: &Program,
     problem: &P,
     state: &P::State,
@@ -261,7 +285,7 @@ pub(super) struct FormulaValuer<'f> {
     lone_feature: Option<usize>,
 }
 
-impl<P: Problem> Valuer<P> for FormulaValuer<'_> {
+impl<P: Observable> Valuer<P> for FormulaValuer<'_> {
     fn twin(&self) -> Option<Box<dyn Valuer<P> + Send + '_>> {
         Some(Box::new(self.formula.valuer()))
     }

@@ -1,13 +1,19 @@
 //! A compiled formula: one list of steps to run when the parameters change, and one for each state.
 
+use std::collections::HashMap;
+
+use indexmap::IndexMap;
+
 use super::graph::{Graph, Node, NodeId, Table};
 use crate::evaluator::inputs::Row;
-use crate::problem::Problem;
+use crate::problem::{Observable, Profile};
 
 /// Step `n` writes register `n`.
 #[derive(Debug)]
 pub(super) struct Program {
-    steps: Vec<Node>,
+    pub steps: Vec<Node>,
+    /// The name of each step that is a named formula, or is read from the state.
+    pub names: HashMap<u32, String>,
     /// The steps before this one do not read the state.
     first_state_step: usize,
     tables: Vec<Table>,
@@ -20,7 +26,7 @@ pub(super) struct Program {
 /// A program's working memory: its values or, going backward, their derivatives.
 #[derive(Clone, Debug)]
 pub(super) struct Registers {
-    steps: Vec<f64>,
+    pub steps: Vec<f64>,
     pub tables: Vec<Vec<f64>>,
 }
 
@@ -31,8 +37,10 @@ impl Program {
         root: NodeId,
         whole_features: Vec<usize>,
         part_features: Vec<usize>,
-        parts: usize,
+        profile: &Profile,
+        named: &IndexMap<&str, NodeId>,
     ) -> Self {
+        let parts = profile.parts.len();
         let mut needed = vec![false; root as usize + 1];
         needed[root as usize] = true;
         for id in (0..=root).rev() {
@@ -61,9 +69,29 @@ impl Program {
             }
             leaf => leaf,
         });
-        let steps = steps.collect();
+        let steps: Vec<Node> = steps.collect();
+        let feature = |number: usize| profile.features[number].name.as_str();
+        let reading = |step: &Node| match *step {
+            Node::Number(place) => Some(feature(whole_features[place as usize]).to_owned()),
+            Node::Level(place) => Some(format!(
+                "{}[{}]",
+                feature(part_features[place as usize / parts]),
+                profile.parts[place as usize % parts]
+            )),
+            Node::Lookup(table) => Some(match tables[table as usize].features.map(feature) {
+                [first, second] if first == second => format!("sum over {first}"),
+                [first, second] => format!("sum over {first} and {second}"),
+            }),
+            _ => None,
+        };
+        let mut names: HashMap<_, _> =
+            (0..).zip(&steps).filter_map(|(place, step)| Some((place, reading(step)?))).collect();
+        // Where two names mean the same, the one that was compiled first is the more particular.
+        let kept = named.iter().rev().filter(|&(_, &id)| needed.get(id as usize) == Some(&true));
+        names.extend(kept.map(|(&name, &id)| (register[id as usize], name.to_owned())));
         Self {
             steps,
+            names,
             first_state_step: order.partition_point(|&id| !graph.traits(id).reads_state),
             tables,
             whole_features,
@@ -123,7 +151,7 @@ impl Program {
     /// The sum of table number `table`, whose terms are `cells`, straight from a state.
     // Inlined, its work would be hoisted out of the loop over the steps, and spilled.
     #[inline(never)]
-    pub fn sum_from<P: Problem>(
+    pub fn sum_from<P: Observable>(
         &self,
         table: u32,
         cells: &[f64],

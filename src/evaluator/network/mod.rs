@@ -16,7 +16,7 @@ use serde::{Deserialize, Serialize};
 use super::Purpose;
 use crate::Result;
 use crate::error::require;
-use crate::problem::{Problem, Survey};
+use crate::problem::{Observable, Survey};
 use crate::random::Stream;
 use crate::saving::resumable;
 use block::{Block, LANES, Packed};
@@ -168,7 +168,7 @@ impl Network {
         NetworkShape { width: self.columns * LANES, views: self.symmetries.len() + 1 }
     }
 
-    pub(super) fn valuer<P: Problem>(&self) -> valuer::NetworkValuer<'_, P> {
+    pub(super) fn valuer<P: Observable>(&self) -> valuer::NetworkValuer<'_, P> {
         valuer::NetworkValuer::new(self, pulp::Arch::new(), self.shape().views)
     }
 }

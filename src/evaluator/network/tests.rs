@@ -3,6 +3,7 @@ use pulp::Arch;
 use super::valuer::NetworkValuer;
 use super::*;
 use crate::evaluator::{Evaluator, Inputs, Valuer};
+use crate::problem::Problem;
 use crate::problem::tiles::Tiles16;
 use crate::random::Streams;
 

@@ -6,7 +6,7 @@ use super::Network;
 use super::block::Block;
 use super::upper::{Pass, Upper};
 use crate::evaluator::Valuer;
-use crate::problem::{FactChanges, Problem};
+use crate::problem::{FactChanges, Observable};
 
 /// After this many updates in a row the sums are made afresh, before rounding errors can grow.
 const MOST_UPDATES: u32 = 32;
@@ -14,7 +14,7 @@ const MOST_UPDATES: u32 = 32;
 /// With this many views, a shortlist by one of them saves time.
 const MANY_VIEWS: usize = 4;
 
-pub(in crate::evaluator) struct NetworkValuer<'n, P: Problem> {
+pub(in crate::evaluator) struct NetworkValuer<'n, P: Observable> {
     network: &'n Network,
     arch: Arch,
     /// How many of the network's views it uses.
@@ -35,7 +35,7 @@ pub(in crate::evaluator) struct NetworkValuer<'n, P: Problem> {
     lone_value: Vec<f64>,
 }
 
-impl<'n, P: Problem> NetworkValuer<'n, P> {
+impl<'n, P: Observable> NetworkValuer<'n, P> {
     pub fn new(network: &'n Network, arch: Arch, views: usize) -> Self {
         Self {
             network,
@@ -83,7 +83,7 @@ impl<'n, P: Problem> NetworkValuer<'n, P> {
     }
 }
 
-impl<P: Problem> Valuer<P> for NetworkValuer<'_, P> {
+impl<P: Observable> Valuer<P> for NetworkValuer<'_, P> {
     fn aims_at_any_goal(&self) -> bool {
         false
     }
@@ -119,7 +119,7 @@ impl<P: Problem> Valuer<P> for NetworkValuer<'_, P> {
     }
 }
 
-struct Family<'a, 'n, P: Problem> {
+struct Family<'a, 'n, P: Observable> {
     valuer: &'a mut NetworkValuer<'n, P>,
     problem: &'a P,
     parent: &'a P::State,
@@ -128,7 +128,7 @@ struct Family<'a, 'n, P: Problem> {
     values: &'a mut Vec<f64>,
 }
 
-impl<P: Problem> WithSimd for Family<'_, '_, P> {
+impl<P: Observable> WithSimd for Family<'_, '_, P> {
     type Output = ();
 
     #[inline(always)]

@@ -78,6 +78,7 @@ impl<'a, P: Problem> Labeller<'a, P> {
             Labelling::Paths { is_exact, with_siblings } => {
                 self.path(instance, is_exact, with_siblings, &mut harvest)?
             }
+            Labelling::Played(_) => return Err(Error::input("this method is for games")),
             Labelling::BackedUp { developments, chain, boost, .. } => {
                 let (developments, trees) =
                     if is_probe { (Labelling::PROBE * developments, 1) } else { (developments, chain) };

@@ -1,6 +1,7 @@
 //! Where learning meets a problem. Above these two traits, nothing is generic over problems.
 
 mod estimates;
+mod game;
 mod labels;
 mod problem;
 mod sequence;
@@ -9,6 +10,7 @@ mod workout;
 use std::ops::Range;
 
 pub use estimates::Estimate;
+pub use game::{GameArena, GameTask, GameTest, Rival};
 pub use problem::{ProblemArena, TestSet};
 pub use sequence::{Sequence, Turn};
 

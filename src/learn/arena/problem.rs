@@ -10,7 +10,7 @@ use super::workout::ProblemWorkout;
 use super::{Arena, Sequence, Workout};
 use crate::error::require;
 use crate::evaluator::{Evaluator, Formula, Purpose, Valuer};
-use crate::learn::{Chapter, Merit, Notebook, Record};
+use crate::learn::{Chapter, Merit, Notebook, Record, Trial};
 use crate::problem::{Instance, Problem};
 use crate::random::{Stream, Streams};
 use crate::search::{Outcome, Picture, SearchSettings, Searcher, optimal_costs, search_each};
@@ -179,8 +179,10 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         {
             Searcher::new(self.problem, search)?.check_valuer(&*evaluator.valuer()).map_err(Error::without_key)?;
         }
-        let needs_program = merit.is_some_and(|merit| merit.measures().any(|measure| measure.name == "figure"));
-        require(!needs_program, "merit", "only an outside program has a `figure`")?;
+        let stray = merit.and_then(|merit| merit.measures().find(|measure| !measure.is_of(Trial::Search)));
+        stray.map_or(Ok(()), |stray| {
+            Err(Error::setting("merit", format!("a puzzle's search has no `{}`", stray.name)))
+        })?;
         let needs_path = |name: &str| ["penetrance", "path_length", "cost", "path_efficiency"].contains(&name);
         let lacks_path =
             self.search.no_path && merit.is_some_and(|merit| merit.measures().any(|measure| needs_path(measure.name)));

@@ -4,12 +4,13 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
+use super::Lessons;
 use crate::evaluator::Inputs;
 use crate::learn::Record;
 use crate::search::SearchSettings;
 
 /// Where a fitter's labels come from.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 pub enum Labelling {
     /// The cost of the way to each node in the tree of a search for merit.
     Depths {
@@ -45,6 +46,8 @@ pub enum Labelling {
         /// hundreds of rounds to carry values out to a distant start.
         boost: f64,
     },
+    /// The positions of a game's self-play.
+    Played(Lessons),
 }
 
 impl Labelling {
@@ -63,7 +66,7 @@ impl Labelling {
             Self::BackedUp { walks, .. } => walks,
             // Random starts may all be beyond A*.
             Self::Paths { is_exact: true, .. } => 0.5,
-            Self::Depths { .. } | Self::Distances { .. } | Self::Paths { .. } => 0.0,
+            Self::Depths { .. } | Self::Distances { .. } | Self::Paths { .. } | Self::Played(_) => 0.0,
         }
     }
 
@@ -72,7 +75,7 @@ impl Labelling {
         // An untuned formula, or A*, needs more room than usual to reach the goal at all.
         let roomy = usual.tree.unwrap_or(500).saturating_mul(40).min(2_000_000).max(usual.tree.unwrap_or(0));
         match *self {
-            Self::Depths { .. } => {
+            Self::Depths { .. } | Self::Played(_) => {
                 SearchSettings { tree: usual.tree, resign: usual.resign, ..SearchSettings::weighted(usual.path_weight) }
             }
             Self::Paths { is_exact: false, .. } => SearchSettings::weighted(usual.path_weight).capped(roomy),
@@ -89,6 +92,7 @@ impl Labelling {
         match *self {
             Self::BackedUp { developments, chain, .. } => developments * chain,
             Self::Depths { .. } => longest_search,
+            Self::Played(_) => u64::MAX,
             Self::Paths { .. } | Self::Distances { .. } => 40 * longest_search,
         }
     }

@@ -2,12 +2,16 @@
 
 mod backup;
 mod formula;
+mod games;
 mod harvest;
+mod imitation;
 mod loss;
 mod network;
 mod settings;
 
 pub(super) use backup::Backup;
+pub use games::Lessons;
+pub(super) use games::{read_imitate, read_rote, read_td};
 pub use harvest::{Harvest, Labelling};
 pub(super) use settings::{read_depth_fit, read_distance_fit, read_lookahead, read_path_fit, shared_depth_fit};
 
@@ -27,13 +31,14 @@ struct Reaper {
     survey: Survey,
     starts: u64,
     spent: u64,
+    samples: u64,
 }
 
-resumable!(Reaper: starts, spent; fixed: labelling, largest_step, survey);
+resumable!(Reaper: starts, spent, samples; fixed: labelling, largest_step, survey);
 
 impl Reaper {
     fn new(labelling: Labelling, largest_step: u64, survey: Survey) -> Self {
-        Self { labelling, largest_step, survey, starts: 0, spent: 0 }
+        Self { labelling, largest_step, survey, starts: 0, spent: 0, samples: 0 }
     }
 
     /// Samples worth about `share` of all the developments that it has spent so far.
@@ -44,11 +49,12 @@ impl Reaper {
         let most_trees = match self.labelling {
             Labelling::Depths { .. } if most > 0 => most.div_ceil(FEWEST_FROM_A_TREE),
             Labelling::Distances { samples } => most / samples.min(usual as usize),
+            Labelling::Played(_) => most * self.starts as usize / self.samples.max(1) as usize,
             _ => (most as f64 / usual) as usize,
         };
         let dearest = (self.labelling.longest(meter.longest_search()) as f64).min(4.0 * usual);
         let count = meter.afford(((self.spent as f64 * share / usual) as usize).min(most_trees), dearest);
-        let mut labelling = self.labelling;
+        let mut labelling = self.labelling.clone();
         match &mut labelling {
             // The nodes of one tree are much alike, so a few from each of many trees say more.
             Labelling::Depths { samples } if most > 0 => *samples = (most / count).clamp(1, *samples),
@@ -60,6 +66,7 @@ impl Reaper {
         let mut harvest = meter.harvest(evaluator, &labelling, count)?;
         harvest.cap_dead_ends(self.survey.step_cost, self.survey.has_one_way_moves);
         self.starts += count as u64;
+        self.samples += harvest.labels.len() as u64;
         self.spent += meter.spent() - before;
         Ok(harvest)
     }

@@ -2,7 +2,7 @@
 
 use rand::seq::SliceRandom;
 
-use super::{Harvest, Reaper};
+use super::{Harvest, Labelling, Reaper};
 use crate::Result;
 use crate::evaluator::network::Trainer;
 use crate::evaluator::{Evaluator, Network};
@@ -58,8 +58,9 @@ impl Learner for NetworkFit {
         let (network, rate) = (trainer.network(), (self.rate * (1.0 - meter.progress())) as f32);
         // Early on, many small batches learn faster. Later, large ones are quicker and less noisy.
         // A step costs as much as the network has inputs, so with many the batches grow sooner.
+        let experience = if let Labelling::Played(_) = reaper.labelling { reaper.samples } else { meter.spent() };
         let batch =
-            ((meter.spent() as f64 * network.inputs().max(256) as f64).sqrt() as usize / 96).max(128).min(self.batch);
+            ((experience as f64 * network.inputs().max(256) as f64).sqrt() as usize / 96).max(128).min(self.batch);
         // More views would give slightly better labels, and far fewer of them.
         let searcher = if network.shape().views > 1 { network.with_one_view().into() } else { current.clone() };
         let mut error = f64::NAN;

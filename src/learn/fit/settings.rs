@@ -8,7 +8,7 @@ use toml::Table;
 use super::formula::FormulaFit;
 use super::loss::Loss;
 use super::network::NetworkFit;
-use super::{Labelling, Reaper};
+use super::{Labelling, Lessons, Reaper};
 use crate::Result;
 use crate::document::{decode, encode};
 use crate::error::require;
@@ -32,6 +32,12 @@ impl Fitting {
     fn learner(self, start: &Evaluator, purpose: &Purpose, labelling: Labelling) -> Result<Option<Box<dyn Learner>>> {
         require(self.penalty.is_none_or(|penalty| (0.0..1e9).contains(&penalty)), "penalty", "must be 0 or more")?;
         require(self.pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
+        let is_for_it = purpose.game.is_none() || matches!(labelling, Labelling::Played(_));
+        require(
+            is_for_it,
+            "",
+            "this method is for puzzles; a game has `td`, `lookahead`, `rote`, `imitate` and the tuners",
+        )?;
         // Only backed-up values can be those of dead ends.
         let survey = if let Labelling::BackedUp { .. } = labelling { *purpose.survey() } else { Survey::default() };
         Ok(learnable_formula(start, purpose)?
@@ -39,7 +45,7 @@ impl Fitting {
     }
 
     /// [`learner`](Self::learner) for a formula, or else one that trains a network in batches of at most `batch`.
-    fn any_learner(
+    pub fn any_learner(
         self,
         start: &Evaluator,
         purpose: &Purpose,
@@ -166,6 +172,7 @@ impl Method for DistanceFit {
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
         let &Self { samples, pool, batch, rate, loss, penalty } = self;
         require(samples > 0, "samples", "must be at least 1")?;
+        require(purpose.game.is_none(), "", "this method is for puzzles; `td` learns a game's network")?;
         let knows_one_goal = start.formula().is_none() && !purpose.profile.goal_varies;
         require(!knows_one_goal, "", "here a network knows only the way to one goal; `lookahead` learns it")?;
         Fitting { loss, penalty, pool, holds_parts: false }.any_learner(
@@ -188,6 +195,10 @@ struct Lookahead {
     probes: f64,
     /// Left out, it is 0 but for a network on a deep problem. Elsewhere its noise costs more than it gains.
     boost: Option<f64>,
+    /// In a game: the plies that values are backed up through.
+    depth: Option<u32>,
+    /// In a game: the share of moves that are random.
+    explore: Option<f64>,
     /// The samples that are shuffled together for a network, or pooled for a formula.
     pool: usize,
     batch: usize,
@@ -205,6 +216,8 @@ impl Default for Lookahead {
             walks: 1.0,
             probes: 0.02,
             boost: None,
+            depth: None,
+            explore: None,
             pool: 32_768,
             // With fewer than about 15 batches to a pool, the values and their labels swing against each other.
             batch: 1536,
@@ -225,7 +238,36 @@ impl Method for Lookahead {
     }
 
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
-        let &Self { developments, chain, path_weight, walks, probes, boost, pool, batch, rate, loss, penalty } = self;
+        let &Self {
+            developments,
+            chain,
+            path_weight,
+            walks,
+            probes,
+            boost,
+            depth,
+            explore,
+            pool,
+            batch,
+            rate,
+            loss,
+            penalty,
+        } = self;
+        let fitting = Fitting { loss, penalty, pool, holds_parts: false };
+        if purpose.game.is_some() {
+            let usual = Self::default();
+            let is_usual = (developments, chain, path_weight, walks, probes, boost)
+                == (usual.developments, usual.chain, usual.path_weight, usual.walks, usual.probes, None);
+            require(is_usual, "", "in a game its trees are set by `depth` and `explore`")?;
+            return fitting.any_learner(
+                start,
+                purpose,
+                Labelling::Played(Lessons::new(purpose, depth, explore)?),
+                batch,
+                rate,
+            );
+        }
+        require(depth.is_none() && explore.is_none(), "", "`depth` and `explore` are for games")?;
         require((1..=100_000).contains(&developments), "developments", "must be from 1 to 100,000")?;
         require((1..=1000).contains(&chain), "chain", "must be from 1 to 1,000")?;
         require((0.0..=1.0).contains(&path_weight), "path_weight", "must be from 0 to 1")?;
@@ -235,6 +277,6 @@ impl Method for Lookahead {
         let boost = boost.unwrap_or(if start.formula().is_some() { 0.0 } else { usual_boost });
         require((0.0..=4.0).contains(&boost), "boost", "must be from 0 to 4")?;
         let labelling = Labelling::BackedUp { developments, chain, path_weight, walks, probes, boost };
-        Fitting { loss, penalty, pool, holds_parts: false }.any_learner(start, purpose, labelling, batch, rate)
+        fitting.any_learner(start, purpose, labelling, batch, rate)
     }
 }

@@ -130,7 +130,7 @@ impl Arena for ProgramArena<'_> {
     }
 
     fn check(&self, _: &Evaluator, merit: Option<&Merit>) -> Result<()> {
-        let is_known = merit.is_none_or(|merit| merit.measures().all(|measure| measure.is_of_programs()));
+        let is_known = merit.is_none_or(|merit| merit.measures().all(|measure| measure.is_of(super::Trial::Program)));
         require(is_known, "merit", "a program has only the measures `figure` and `seconds`")
     }
 

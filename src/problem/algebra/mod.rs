@@ -10,7 +10,7 @@ use expression::{MOST_LETTERS, PRODUCT};
 use target::{SYMBOLS, Target};
 
 use super::instances::{filled_lines, parse_lines};
-use super::{Instance, LineError, Problem, Profile, UntunedFormula};
+use super::{Instance, LineError, Observable, Problem, Profile, UntunedFormula};
 use crate::error::require;
 use crate::random::Stream;
 use crate::{Error, Result};
@@ -92,15 +92,46 @@ impl Algebra {
     }
 }
 
-impl Problem for Algebra {
+impl Observable for Algebra {
     type State = Expression;
-    type Move = Rewrite;
-    type Cost = u32;
     type Goal = Goal;
 
     fn profile(&self) -> &Profile {
         &self.profile
     }
+
+    fn measure(&self, feature: usize, expression: &Expression, goal: &Goal) -> f64 {
+        goal.with_target(expression, |target| target.measure(feature, expression))
+    }
+
+    fn measure_parts(&self, _: usize, expression: &Expression, _: &Goal, values: &mut [u32]) {
+        target::moments(expression, values);
+    }
+
+    /// For each letter: where it belongs, and how many brackets open just before it.
+    fn facts(&self, expression: &Expression, goal: &Goal, mut visit: impl FnMut(u32)) {
+        let size = self.letters;
+        let brackets = expression.0.split(|&token| token != PRODUCT).map(<[u8]>::len);
+        goal.with_target(expression, |target| {
+            for (place, (home, brackets)) in target.homes(expression).zip(brackets).enumerate().take(size) {
+                visit((place * size + home.min(size - 1)) as u32);
+                visit(((size + place) * size + brackets.min(size - 1)) as u32);
+            }
+        });
+    }
+
+    fn parse_state(&self, text: &str) -> Result<Expression, String> {
+        Expression::parse(text)
+    }
+
+    fn show_state(&self, expression: &Expression) -> String {
+        expression.show()
+    }
+}
+
+impl Problem for Algebra {
+    type Move = Rewrite;
+    type Cost = u32;
 
     fn goal(&self) -> &Arc<Goal> {
         &self.goal
@@ -145,30 +176,6 @@ impl Problem for Algebra {
         Some("a start must have the same letters as the goal".into())
     }
 
-    fn measure(&self, feature: usize, expression: &Expression, goal: &Goal) -> f64 {
-        goal.with_target(expression, |target| target.measure(feature, expression))
-    }
-
-    fn measure_parts(&self, _: usize, expression: &Expression, _: &Goal, values: &mut [u32]) {
-        target::moments(expression, values);
-    }
-
-    /// For each letter: where it belongs, and how many brackets open just before it.
-    fn facts(&self, expression: &Expression, goal: &Goal, mut visit: impl FnMut(u32)) {
-        let size = self.letters;
-        let brackets = expression.0.split(|&token| token != PRODUCT).map(<[u8]>::len);
-        goal.with_target(expression, |target| {
-            for (place, (home, brackets)) in target.homes(expression).zip(brackets).enumerate().take(size) {
-                visit((place * size + home.min(size - 1)) as u32);
-                visit(((size + place) * size + brackets.min(size - 1)) as u32);
-            }
-        });
-    }
-
-    fn parse_state(&self, text: &str) -> Result<Expression, String> {
-        Expression::parse(text)
-    }
-
     fn parse_goal(&self, text: &str) -> Result<Goal, String> {
         Goal::parse(text)
     }
@@ -180,10 +187,6 @@ impl Problem for Algebra {
         parse_lines(self, rows, |row| {
             Expression::parse(row.trim_start_matches(|c: char| c.is_ascii_digit() || " \t.:,;".contains(c)))
         })
-    }
-
-    fn show_state(&self, expression: &Expression) -> String {
-        expression.show()
     }
 
     fn show_goal(&self, goal: &Goal) -> String {

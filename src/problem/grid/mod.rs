@@ -16,7 +16,7 @@ use super::instances::{
     filled_lines, is_filled, is_scenario, is_title_of_numbers, number, numbered_lines, parse_rows, scenario_fields,
     words,
 };
-use super::{Feature, Instance, LineError, Problem, Profile, UntunedFormula};
+use super::{Feature, Instance, LineError, Observable, Problem, Profile, UntunedFormula};
 use crate::error::excerpt;
 use crate::random::Stream;
 use crate::{Error, Result, files};
@@ -113,45 +113,12 @@ fn whole_number(word: &str) -> Result<usize, String> {
     number(word).ok_or_else(|| format!("`{}` is not a whole number", excerpt(word)))
 }
 
-impl Problem for Grid {
+impl Observable for Grid {
     type State = Cell;
-    type Move = u8;
-    type Cost = f64;
     type Goal = Cell;
 
     fn profile(&self) -> &Profile {
         &self.profile
-    }
-
-    fn goal(&self) -> &Arc<Cell> {
-        &self.goal
-    }
-
-    fn goal_at(&self, cell: &Cell, _: &Cell) -> Cell {
-        *cell
-    }
-
-    #[inline(always)]
-    fn is_goal(&self, cell: &Cell, goal: &Cell) -> bool {
-        cell == goal
-    }
-
-    fn goal_state(&self, goal: &Cell, _: &mut Stream) -> Cell {
-        *goal
-    }
-
-    #[inline(always)]
-    fn successors(&self, cell: &Cell, _: &Cell, visit: impl FnMut(u8, Cell, f64)) {
-        self.map.neighbours(*cell, visit);
-    }
-
-    fn random_instance(&self, stream: &mut Stream) -> Instance<Self> {
-        let goal = *self.map.open_cells().choose(stream).filter(|_| !self.has_goal).unwrap_or(&self.goal);
-        Instance { start: *self.map.region_of(goal).choose(stream).unwrap_or(&goal), goal: Arc::new(goal) }
-    }
-
-    fn is_cut_off(&self, cell: &Cell, goal: &Cell) -> bool {
-        self.map.region_number(*cell) != self.map.region_number(*goal)
     }
 
     #[inline(always)]
@@ -192,6 +159,46 @@ impl Problem for Grid {
         }
     }
 
+    fn show_state(&self, cell: &Cell) -> String {
+        format!("{} {}", cell.x, cell.y)
+    }
+}
+
+impl Problem for Grid {
+    type Move = u8;
+    type Cost = f64;
+
+    fn goal(&self) -> &Arc<Cell> {
+        &self.goal
+    }
+
+    fn goal_at(&self, cell: &Cell, _: &Cell) -> Cell {
+        *cell
+    }
+
+    #[inline(always)]
+    fn is_goal(&self, cell: &Cell, goal: &Cell) -> bool {
+        cell == goal
+    }
+
+    fn goal_state(&self, goal: &Cell, _: &mut Stream) -> Cell {
+        *goal
+    }
+
+    #[inline(always)]
+    fn successors(&self, cell: &Cell, _: &Cell, visit: impl FnMut(u8, Cell, f64)) {
+        self.map.neighbours(*cell, visit);
+    }
+
+    fn random_instance(&self, stream: &mut Stream) -> Instance<Self> {
+        let goal = *self.map.open_cells().choose(stream).filter(|_| !self.has_goal).unwrap_or(&self.goal);
+        Instance { start: *self.map.region_of(goal).choose(stream).unwrap_or(&goal), goal: Arc::new(goal) }
+    }
+
+    fn is_cut_off(&self, cell: &Cell, goal: &Cell) -> bool {
+        self.map.region_number(*cell) != self.map.region_number(*goal)
+    }
+
     fn parse_instance(&self, text: &str) -> Result<Instance<Self>, String> {
         match words(text).map(whole_number).collect::<Result<Vec<_>, _>>()?[..] {
             [x, y, goal_x, goal_y] => self.between([x, y, goal_x, goal_y]),
@@ -211,10 +218,6 @@ impl Problem for Grid {
             );
         }
         parse_rows(filled_lines(text), is_title_of_numbers, |row| self.parse_instance(row))
-    }
-
-    fn show_state(&self, cell: &Cell) -> String {
-        format!("{} {}", cell.x, cell.y)
     }
 
     fn show_goal(&self, goal: &Cell) -> String {

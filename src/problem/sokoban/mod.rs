@@ -13,7 +13,7 @@ pub use level::Level;
 use matching::{HOPELESS, least_pushes};
 pub use position::{Position, Step};
 
-use super::{Feature, Instance, LineError, Problem, Profile, UntunedFormula};
+use super::{Feature, Instance, LineError, Observable, Problem, Profile, UntunedFormula};
 use crate::random::Stream;
 
 const PUSHES: usize = 0;
@@ -63,15 +63,47 @@ impl Default for Sokoban {
     }
 }
 
-impl Problem for Sokoban {
+impl Observable for Sokoban {
     type State = Position;
-    type Move = Step;
-    type Cost = u32;
     type Goal = Level;
 
     fn profile(&self) -> &Profile {
         &self.profile
     }
+
+    fn measure(&self, feature: usize, position: &Position, goal: &Level) -> f64 {
+        let boxes = position.boxes().iter().map(|&cell| usize::from(cell));
+        let loose = boxes.clone().filter(|&cell| !goal.is_target(cell));
+        let (player, width) = (position.player(), goal.width);
+        let steps_to = |cell: usize| {
+            ((cell / width).abs_diff(player / width) + (cell % width).abs_diff(player % width)).saturating_sub(1)
+        };
+        match feature {
+            PUSHES => least_pushes(goal, position.boxes()).into(),
+            LOOSE => loose.count() as f64,
+            APPROACH => boxes.map(steps_to).min().filter(|_| !self.is_goal(position, goal)).unwrap_or(0) as f64,
+            _ => loose.map(steps_to).min().unwrap_or(0) as f64,
+        }
+    }
+
+    fn facts(&self, position: &Position, goal: &Level, visit: impl FnMut(u32)) {
+        facts::each(position, goal, visit);
+    }
+
+    fn parse_state(&self, text: &str) -> Result<Position, String> {
+        let levels = text::parse_levels(text).map_err(|error| error.message)?;
+        let form = |_| "give one level, with `|` between its rows, as in `#####|#@$.#|#####`".into();
+        <[_; 1]>::try_from(levels).map(|[level]| level).map_err(form)
+    }
+
+    fn show_state(&self, position: &Position) -> String {
+        text::show(position)
+    }
+}
+
+impl Problem for Sokoban {
+    type Move = Step;
+    type Cost = u32;
 
     fn goal(&self) -> &Arc<Level> {
         &self.smallest
@@ -117,37 +149,8 @@ impl Problem for Sokoban {
         size_of::<Position>() + position.owned_bytes()
     }
 
-    fn measure(&self, feature: usize, position: &Position, goal: &Level) -> f64 {
-        let boxes = position.boxes().iter().map(|&cell| usize::from(cell));
-        let loose = boxes.clone().filter(|&cell| !goal.is_target(cell));
-        let (player, width) = (position.player(), goal.width);
-        let steps_to = |cell: usize| {
-            ((cell / width).abs_diff(player / width) + (cell % width).abs_diff(player % width)).saturating_sub(1)
-        };
-        match feature {
-            PUSHES => least_pushes(goal, position.boxes()).into(),
-            LOOSE => loose.count() as f64,
-            APPROACH => boxes.map(steps_to).min().filter(|_| !self.is_goal(position, goal)).unwrap_or(0) as f64,
-            _ => loose.map(steps_to).min().unwrap_or(0) as f64,
-        }
-    }
-
-    fn facts(&self, position: &Position, goal: &Level, visit: impl FnMut(u32)) {
-        facts::each(position, goal, visit);
-    }
-
-    fn parse_state(&self, text: &str) -> Result<Position, String> {
-        let levels = text::parse_levels(text).map_err(|error| error.message)?;
-        let form = |_| "give one level, with `|` between its rows, as in `#####|#@$.#|#####`".into();
-        <[_; 1]>::try_from(levels).map(|[level]| level).map_err(form)
-    }
-
     fn parse_instances(&self, text: &str) -> Result<Vec<Instance<Self>>, LineError> {
         Ok(text::parse_levels(text)?.into_iter().map(|start| self.instance(start)).collect())
-    }
-
-    fn show_state(&self, position: &Position) -> String {
-        text::show(position)
     }
 
     fn show_goal(&self, _: &Level) -> String {

@@ -17,7 +17,7 @@ pub use goal::Goal;
 use goal::{ANY, NAMED_GOALS, named_goal};
 
 use super::instances::{filled_lines, is_title_of_numbers, parse_lines, words};
-use super::{FactChanges, Instance, LineError, Problem, Profile, UntunedFormula, WithProblem};
+use super::{FactChanges, Instance, LineError, Observable, Problem, Profile, UntunedFormula, WithProblem};
 use crate::error::unknown;
 use crate::random::Stream;
 use crate::{Error, Result};
@@ -99,6 +99,7 @@ fn profile(frame: &Frame) -> Profile {
         parts: (1..cells).map(|tile| tile.to_string()).collect(),
         built_in: "sum(blank_distance^0.3 * home_distance^1.9) + 130 * conflicts".into(),
         admissible: "manhattan".into(),
+        concepts: Some(include_str!("../../../data/concepts/tiles.toml")),
         untuned: UntunedFormula {
             text: "sum(blank_distance^a * home_distance^b) + c * conflicts".into(),
             parameters: vec![("a", 0.0, [0.0, 2.0]), ("b", 1.0, [0.5, 4.0]), ("c", 0.0, [0.0, 200.0])],
@@ -111,15 +112,61 @@ fn profile(frame: &Frame) -> Profile {
     }
 }
 
-impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
+impl<const CELLS: usize, const WORDS: usize> Observable for Tiles<CELLS, WORDS> {
     type State = Board<CELLS, WORDS>;
-    type Move = Slide;
-    type Cost = u32;
     type Goal = Goal<CELLS, WORDS>;
 
     fn profile(&self) -> &Profile {
         &self.profile
     }
+
+    #[inline(always)]
+    fn measure(&self, feature: usize, board: &Self::State, goal: &Self::Goal) -> f64 {
+        self.whole_feature(feature, board, goal).into()
+    }
+
+    #[inline(always)]
+    fn measure_parts(&self, feature: usize, board: &Self::State, goal: &Self::Goal, values: &mut [u32]) {
+        self.part_feature(feature, board, goal, values);
+    }
+
+    #[inline(always)]
+    fn sum_parts(
+        &self,
+        features: [usize; 2],
+        board: &Self::State,
+        goal: &Self::Goal,
+        term: impl Fn(usize, [u32; 2]) -> f64,
+    ) -> f64 {
+        self.sum_over_tiles(features, board, goal, term)
+    }
+
+    #[inline]
+    fn facts(&self, board: &Self::State, _: &Self::Goal, visit: impl FnMut(u32)) {
+        self.each_fact(board, visit);
+    }
+
+    #[inline]
+    fn fact_changes(&self, from: &Self::State, to: &Self::State, _: &Self::Goal, changes: &mut FactChanges) {
+        self.changed_facts([from, to], changes);
+    }
+
+    fn symmetries(&self, most: usize) -> Vec<Vec<u32>> {
+        (1..8).filter_map(|kind| self.symmetry(kind, &self.goal)).take(most).collect()
+    }
+
+    fn parse_state(&self, text: &str) -> Result<Self::State, String> {
+        text::parse_tiles(&self.frame, words(text)).map(Board::pack)
+    }
+
+    fn show_state(&self, board: &Self::State) -> String {
+        self.tiles(board).iter().map(u8::to_string).collect::<Vec<_>>().join(" ")
+    }
+}
+
+impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
+    type Move = Slide;
+    type Cost = u32;
 
     fn goal(&self) -> &Arc<Self::Goal> {
         &self.goal
@@ -170,47 +217,8 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
         NAMED_GOALS.into_iter().find(fits).map(|name| format!("{these} `--goal {name}`"))
     }
 
-    #[inline(always)]
-    fn measure(&self, feature: usize, board: &Self::State, goal: &Self::Goal) -> f64 {
-        self.whole_feature(feature, board, goal).into()
-    }
-
-    #[inline(always)]
-    fn measure_parts(&self, feature: usize, board: &Self::State, goal: &Self::Goal, values: &mut [u32]) {
-        self.part_feature(feature, board, goal, values);
-    }
-
-    #[inline(always)]
-    fn sum_parts(
-        &self,
-        features: [usize; 2],
-        board: &Self::State,
-        goal: &Self::Goal,
-        term: impl Fn(usize, [u32; 2]) -> f64,
-    ) -> f64 {
-        self.sum_over_tiles(features, board, goal, term)
-    }
-
-    #[inline]
-    fn facts(&self, board: &Self::State, _: &Self::Goal, visit: impl FnMut(u32)) {
-        self.each_fact(board, visit);
-    }
-
-    #[inline]
-    fn fact_changes(&self, from: &Self::State, to: &Self::State, _: &Self::Goal, changes: &mut FactChanges) {
-        self.changed_facts([from, to], changes);
-    }
-
-    fn symmetries(&self, most: usize) -> Vec<Vec<u32>> {
-        (1..8).filter_map(|kind| self.symmetry(kind, &self.goal)).take(most).collect()
-    }
-
     fn facts_toward(&self, other: &Self::Goal) -> Option<Vec<u32>> {
         (0..8).find_map(|kind| self.symmetry(kind, other))
-    }
-
-    fn parse_state(&self, text: &str) -> Result<Self::State, String> {
-        text::parse_tiles(&self.frame, words(text)).map(Board::pack)
     }
 
     fn parse_goal(&self, text: &str) -> Result<Self::Goal, String> {
@@ -228,10 +236,6 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
                 .map(Board::pack)
                 .map_err(|why| if numbered { format!("after the row's own number, {why}") } else { why })
         })
-    }
-
-    fn show_state(&self, board: &Self::State) -> String {
-        self.tiles(board).iter().map(u8::to_string).collect::<Vec<_>>().join(" ")
     }
 
     fn show_goal(&self, goal: &Self::Goal) -> String {

@@ -37,7 +37,7 @@ use notation::Notation;
 use rules::Pattern;
 use walk::Gait;
 
-use super::{FactChanges, Instance, LineError, Problem, Profile, Survey, UntunedFormula};
+use super::{FactChanges, Instance, LineError, Observable, Problem, Profile, Survey, UntunedFormula};
 use crate::error::require;
 use crate::random::{Stream, Streams};
 use crate::{Error, Result};
@@ -143,15 +143,54 @@ fn profile(definition: &Definition, facts: &Facts) -> Profile {
     }
 }
 
-impl<C: Cells> Problem for Puzzle<C> {
+impl<C: Cells> Observable for Puzzle<C> {
     type State = C;
-    type Move = Step;
-    type Cost = f64;
     type Goal = Goal<C>;
 
     fn profile(&self) -> &Profile {
         &self.profile
     }
+
+    #[inline(always)]
+    fn measure(&self, feature: usize, state: &C, goal: &Goal<C>) -> f64 {
+        self.whole_feature(feature, state, goal)
+    }
+
+    fn measure_parts(&self, _: usize, state: &C, goal: &Goal<C>, values: &mut [u32]) {
+        values.iter_mut().zip(self.home_distances(state, goal)).for_each(|(value, distance)| *value = distance);
+    }
+
+    #[inline(always)]
+    fn sum_parts(&self, _: [usize; 2], state: &C, goal: &Goal<C>, term: impl Fn(usize, [u32; 2]) -> f64) -> f64 {
+        self.home_distances(state, goal).enumerate().map(|(position, distance)| term(position, [distance; 2])).sum()
+    }
+
+    #[inline]
+    fn facts(&self, state: &C, _: &Goal<C>, visit: impl FnMut(u32)) {
+        self.facts.each(state, visit);
+    }
+
+    #[inline]
+    fn fact_changes(&self, from: &C, to: &C, _: &Goal<C>, changes: &mut FactChanges) {
+        self.facts.changes(from, to, changes);
+    }
+
+    fn symmetries(&self, most: usize) -> Vec<Vec<u32>> {
+        self.find_symmetries(most)
+    }
+
+    fn parse_state(&self, text: &str) -> Result<C, String> {
+        self.definition.notation.parse_state(text).map(|values| C::pack(&values))
+    }
+
+    fn show_state(&self, state: &C) -> String {
+        self.definition.notation.show_state(&self.values(state))
+    }
+}
+
+impl<C: Cells> Problem for Puzzle<C> {
+    type Move = Step;
+    type Cost = f64;
 
     fn goal(&self) -> &Arc<Goal<C>> {
         &self.goal
@@ -218,48 +257,12 @@ impl<C: Cells> Problem for Puzzle<C> {
         size_of::<C>() + state.owned_bytes()
     }
 
-    #[inline(always)]
-    fn measure(&self, feature: usize, state: &C, goal: &Goal<C>) -> f64 {
-        self.whole_feature(feature, state, goal)
-    }
-
-    fn measure_parts(&self, _: usize, state: &C, goal: &Goal<C>, values: &mut [u32]) {
-        values.iter_mut().zip(self.home_distances(state, goal)).for_each(|(value, distance)| *value = distance);
-    }
-
-    #[inline(always)]
-    fn sum_parts(&self, _: [usize; 2], state: &C, goal: &Goal<C>, term: impl Fn(usize, [u32; 2]) -> f64) -> f64 {
-        self.home_distances(state, goal).enumerate().map(|(position, distance)| term(position, [distance; 2])).sum()
-    }
-
-    #[inline]
-    fn facts(&self, state: &C, _: &Goal<C>, visit: impl FnMut(u32)) {
-        self.facts.each(state, visit);
-    }
-
-    #[inline]
-    fn fact_changes(&self, from: &C, to: &C, _: &Goal<C>, changes: &mut FactChanges) {
-        self.facts.changes(from, to, changes);
-    }
-
-    fn symmetries(&self, most: usize) -> Vec<Vec<u32>> {
-        self.find_symmetries(most)
-    }
-
-    fn parse_state(&self, text: &str) -> Result<C, String> {
-        self.definition.notation.parse_state(text).map(|values| C::pack(&values))
-    }
-
     fn parse_goal(&self, text: &str) -> Result<Goal<C>, String> {
         Ok(Goal::new(self.definition.notation.parse_goals(text)?, self.definition.sizes.len()))
     }
 
     fn parse_instances(&self, text: &str) -> Result<Vec<Instance<Self>>, LineError> {
         Ok(self.definition.notation.parse_states(text)?.iter().map(|values| self.instance(C::pack(values))).collect())
-    }
-
-    fn show_state(&self, state: &C) -> String {
-        self.definition.notation.show_state(&self.values(state))
     }
 
     fn show_goal(&self, goal: &Goal<C>) -> String {

@@ -1,0 +1,102 @@
+//! `heurlab solve` on a game's positions.
+
+use std::sync::{Mutex, PoisonError};
+use std::time::Instant;
+
+use serde_json::{Value, json};
+
+use super::output::tell;
+use super::solution_table::Printer;
+use crate::Result;
+use crate::evaluator::Evaluator;
+use crate::problem::Game;
+use crate::report::{Format, Sheet, rounded};
+use crate::search::game::{Analysis, DEEPEST, GameSearch, Tally};
+use crate::search::{Algorithm, Effort, SearchSettings, each_on};
+
+const COLUMNS: [&str; 13] = [
+    "instance",
+    "outcome",
+    "value",
+    "path_length",
+    "cost",
+    "developed",
+    "generated",
+    "valued",
+    "tree_size",
+    "penetrance",
+    "seconds",
+    "state",
+    "moves",
+];
+/// The positions after which a search with no depth stops deepening.
+const USUAL_LIMIT: u64 = 1_000_000;
+
+/// With no depth given: to the end if the game allows, and otherwise as deep as the positions last.
+pub(super) fn usual_search<G: Game>(given: SearchSettings) -> SearchSettings {
+    match given {
+        SearchSettings { depth: None, name: Algorithm::BestFirst, .. } if G::IS_SOLVABLE => {
+            SearchSettings { name: Algorithm::Exact, ..given }
+        }
+        SearchSettings { depth: None, name, resign, .. } if name != Algorithm::Exact => {
+            SearchSettings { depth: Some(DEEPEST), resign: resign.or(Some(USUAL_LIMIT)), ..given }
+        }
+        _ => given,
+    }
+}
+
+fn row<G: Game>(
+    game: &G,
+    number: usize,
+    start: &G::State,
+    Analysis { worth, line, tally }: &Analysis<G>,
+    seconds: f64,
+) -> Vec<Value> {
+    let Tally { developed, generated, valued } = *tally;
+    let effort = Effort { path_length: line.len() as u64, developed, ..Effort::default() };
+    let mut row =
+        vec![json!(number + 1), json!(if worth.is_proved { "solved" } else { "resigned" }), Sheet::number(worth.value)];
+    row.extend([effort.path_length, effort.path_length, developed, generated, valued, generated].map(Value::from));
+    row.extend([effort.penetrance(), seconds].map(Value::from));
+    row.push(game.show_state(line.last().map_or(start, |last| &last.1)).into());
+    row.push(line.iter().map(|&(name, _)| game.show_move(name)).collect());
+    row
+}
+
+pub(super) fn solve_all<G: Game>(
+    game: &G,
+    states: &[G::State],
+    roll: Option<usize>,
+    evaluator: &Evaluator,
+    settings: &SearchSettings,
+    format: Format,
+) -> Result<()> {
+    let printer = Mutex::new(Printer::new(COLUMNS.map(str::to_owned).into(), format, states.len())?);
+    let failure = std::sync::OnceLock::new();
+    let prepare = || GameSearch::new(game, evaluator, settings);
+    let found = each_on(rayon::current_num_threads(), states.len(), prepare, |search, number| {
+        let mut solve_and_print = || {
+            let began = Instant::now();
+            let (analysis, seconds) = (search.analyse(&states[number], roll)?, began.elapsed().as_secs_f64());
+            let row = row(game, number, &states[number], &analysis, seconds);
+            printer.lock().unwrap_or_else(PoisonError::into_inner).print(number, row, seconds)?;
+            Ok((analysis.worth.is_proved, analysis.tally))
+        };
+        failure.get().is_none().then(&mut solve_and_print)?.map_err(|error: crate::Error| failure.set(error)).ok()
+    })?;
+    printer.into_inner().unwrap_or_else(PoisonError::into_inner).finish()?;
+    failure.into_inner().map_or(Ok(()), Err)?;
+    if states.len() > 1 {
+        let mean = |count: fn(&Tally) -> u64| {
+            rounded(found.iter().flatten().map(|found| count(&found.1)).sum::<u64>() as f64 / states.len() as f64)
+        };
+        let solved = found.iter().flatten().filter(|found| found.0).count();
+        let [developed, generated, valued] =
+            [mean(|tally| tally.developed), mean(|tally| tally.generated), mean(|tally| tally.valued)];
+        tell(format_args!(
+            "{solved} solved, {} resigned. Means over all: developed {developed}, generated {generated}, valued {valued}.",
+            states.len() - solved
+        ));
+    }
+    Ok(())
+}
