@@ -6,7 +6,6 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use heurlab::problem::Game;
 use heurlab::problem::backgammon::{BAR, Backgammon, OFF, Play, Position};
 use heurlab::problem::game::{find_move, legal_moves};
 use heurlab::random::Stream;

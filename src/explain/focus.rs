@@ -11,7 +11,7 @@ use crate::{Error, Result};
 /// The reasons leave at most this share of the difference unexplained.
 const UNEXPLAINED: f64 = 0.2;
 /// Beside the greatest reason, one below this share of it is named only if it is needed.
-const MINOR: f64 = 0.15;
+const MINOR: f64 = 0.2;
 const MOST_TOPICS: usize = 100_000;
 
 /// The account of the whole difference, or of one topic.
@@ -102,12 +102,10 @@ impl<'f> Focus<'f> {
         let mut level = self.looked_inside(level);
         level.sort_by(|a, b| b.contribution().abs().total_cmp(&a.contribution().abs()));
         let named = self.worth_naming(&level, whole, number > 0);
-        let reasons = level
-            .iter()
-            .zip(named)
-            .filter(|(_, is_named)| *is_named)
-            .map(|(share, _)| self.reason(number, share))
-            .collect();
+        let mut named: Vec<&Share> =
+            level.iter().zip(named).filter_map(|(share, is_named)| is_named.then_some(share)).collect();
+        named.sort_by_key(|share| share.contribution() * whole < 0.0);
+        let reasons = named.into_iter().map(|share| self.reason(number, share)).collect();
         let contributions = level.iter().chain(&passed_over).map(|share| self.contribution(share)).collect();
         Account { topic: None, narrowed_to, reasons, contributions }
     }
@@ -134,7 +132,7 @@ impl<'f> Focus<'f> {
         let least = self.metric.max(MINOR * sizes.first().map_or(0.0, |size| size.abs()));
         let mut named: Vec<bool> = sizes.iter().map(|size| size.abs() >= least).collect();
         let mut rest = whole - sizes.iter().filter(|size| size.abs() >= least).sum::<f64>();
-        let allowed = if is_asked_for || whole.abs() >= self.metric { UNEXPLAINED * whole.abs() } else { self.metric };
+        let allowed = UNEXPLAINED * if is_asked_for { whole.abs() } else { whole.abs().max(self.metric) };
         while let Some(place) =
             (0..sizes.len()).find(|&place| !named[place] && sizes[place] * rest > 0.0).filter(|_| rest.abs() > allowed)
         {
@@ -148,10 +146,11 @@ impl<'f> Focus<'f> {
         let helps = |part: &Share| part.contribution() * share.contribution().signum();
         let mut part = *share;
         while !self.contrast.is_primitive(&part) {
-            let parts = self.contrast.parts(&part).into_iter();
-            part = parts
-                .filter(|part| helps(part) > 0.0 && self.kind(part) != ConceptKind::Coefficient)
-                .max_by(|a, b| helps(a).total_cmp(&helps(b)))?;
+            let cited = self.concept(&part).and_then(|concept| concept.cites.as_deref());
+            let rank =
+                |part: &Share| (Some(self.contrast.name(part)) == cited, self.kind(part) != ConceptKind::Coefficient);
+            let helping = self.contrast.parts(&part).into_iter().filter(|part| helps(part) > 0.0);
+            part = helping.max_by(|a, b| rank(a).cmp(&rank(b)).then(helps(a).total_cmp(&helps(b))))?;
         }
         Some(self.contribution(&part))
     }

@@ -52,7 +52,7 @@ pub struct Explanation {
     pub topic: Option<Contribution>,
     /// A sentence or two on which is better, overall or in that topic.
     pub verdict: String,
-    /// The advantages of each move, the greatest first.
+    /// The advantages of the better move and then of the other, each with the greatest first.
     pub reasons: Vec<Reason>,
     /// Every part at the level of the reasons, named or not. They add up to the difference, or to the topic's contribution.
     pub contributions: Vec<Contribution>,

@@ -65,6 +65,11 @@ impl Compiler<'_> {
             require(is_name(name), &key, "a name is a letter, then letters, digits and `_`")?;
             require(taken.insert(name), &key, "a feature or a parameter has this name already")?;
         }
+        for (name, cited) in
+            self.source.concepts.iter().filter_map(|(name, concept)| Some((name, concept.cites.as_deref()?)))
+        {
+            require(taken.contains(cited), &format!("concepts.{name}.cites"), &unknown("name", cited, self.names()))?;
+        }
         let stray = self.source.concepts.keys().find(|name| !taken.contains(name.as_str()));
         stray.map_or(Ok(()), |name| {
             Err(Error::setting(

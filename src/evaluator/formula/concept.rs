@@ -17,6 +17,9 @@ pub struct Concept {
     /// For a coefficient: what follows "much better" where a move gains by lowering it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub lowered: Option<String>,
+    /// The primitive to cite for it, where that bears it out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cites: Option<String>,
     /// Its text. Left out, the name is that of a feature, or of one of the named formulas.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub formula: Option<String>,

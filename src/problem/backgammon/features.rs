@@ -175,9 +175,9 @@ const KINDS: &[Kind] = &[
             _ => 0,
         })
     }),
-    ("isolation", "pips between the last occupied point and the next", |side, _| {
+    ("isolation", "pips from a lone last checker to the next, or 0", |side, _| {
         let rear = side.rear();
-        rear - (side.with_more_than(0) & ((1 << rear) - 1) | 1).ilog2()
+        if side[rear as usize] > 1 { 0 } else { rear - (side.with_more_than(0) & ((1 << rear) - 1) | 1).ilog2() }
     }),
     ("to_clear", "made points from 4 to 18 that must still pass an enemy checker", |side, other| {
         made_among(side, facing(other) & span(4, 18))
@@ -221,4 +221,28 @@ pub(super) fn measure(feature: usize, position: &Position) -> u32 {
         Some(kind) => kind.2(foe, own),
         None => position.contact(),
     }
+}
+
+pub(super) const SUMMARIES: usize = 7;
+
+/// Contact, and for each side its last checker, its blockade and its blots within a direct shot. All are below 26.
+#[inline(always)]
+pub(super) fn summaries(position: &Position) -> [u32; SUMMARIES] {
+    let Position { own, foe } = position;
+    let exposed = |side: &Side, other: &Side| {
+        let shooters = mirrored(other.with_more_than(0)) | u32::from(other[BAR] > 0);
+        let near = shooters << 1 | shooters << 2 | shooters << 3;
+        (blots(side) & (near | near << 3)).count_ones()
+    };
+    let [own_rear, foe_rear] = [own.rear(), foe.rear()];
+    let blockade = |side, others_rear| holds(side, BAR as u32 - others_rear) / 3;
+    [
+        position.contact().min(8),
+        own_rear,
+        foe_rear,
+        blockade(own, foe_rear),
+        blockade(foe, own_rear),
+        exposed(own, foe),
+        exposed(foe, own),
+    ]
 }

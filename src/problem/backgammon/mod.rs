@@ -11,11 +11,15 @@ pub use position::{BAR, OFF, Play, Position};
 use super::game::{Choices, Roll, bits};
 use super::instances::{filled_lines, parse_rows};
 use super::{Diagram, FactChanges, Game, LineError, Observable, Profile, UntunedFormula};
+use features::{SUMMARIES, summaries};
 use position::CHECKERS;
 
 /// A point has a fact for each of its first few checkers. All the others count as the last of those.
 const LEVELS: u32 = 6;
 const FACTS_OF_A_SIDE: u32 = BAR as u32 * LEVELS + CHECKERS as u32;
+
+/// A few features that take a network long to work out are facts too, one for each value below this.
+const SUMMARY_LEVELS: u32 = 26;
 
 /// Backgammon with no cube. Positions are GNU Backgammon's position IDs.
 pub struct Backgammon {
@@ -56,7 +60,11 @@ impl Default for Backgammon {
             built_in: "foe_pips - own_pips + 5 * own_home_points - 0.5 * foe_shots + 5 * own_off".into(),
             untuned: UntunedFormula { text: text.into(), parameters },
             concepts: Some(include_str!("../../../data/concepts/backgammon.toml")),
-            ..Profile::new("backgammon", features::list(), 2 * FACTS_OF_A_SIDE as usize)
+            ..Profile::new(
+                "backgammon",
+                features::list(),
+                (2 * FACTS_OF_A_SIDE + SUMMARIES as u32 * SUMMARY_LEVELS) as usize,
+            )
         };
         Self { profile, rolls: DICE.map(roll).into() }
     }
@@ -68,6 +76,11 @@ fn fact(side: u32, point: u32, level: u8) -> u32 {
     let level = u32::from(level);
     side * FACTS_OF_A_SIDE
         + if point == 0 { level } else { u32::from(CHECKERS) + (point - 1) * LEVELS + level.min(LEVELS - 1) }
+}
+
+#[inline(always)]
+fn summary_facts(position: &Position) -> impl Iterator<Item = u32> {
+    (0..).zip(summaries(position)).map(|(kind, value)| 2 * FACTS_OF_A_SIDE + kind * SUMMARY_LEVELS + value)
 }
 
 impl Observable for Backgammon {
@@ -89,6 +102,7 @@ impl Observable for Backgammon {
                 (0..side[point as usize]).for_each(|level| visit(fact(number, point, level)));
             }
         }
+        summary_facts(position).for_each(visit);
     }
 
     #[inline(always)]
@@ -99,6 +113,10 @@ impl Observable for Backgammon {
                 let list = if before > after { &mut changes.lost } else { &mut changes.gained };
                 (before.min(after)..before.max(after)).for_each(|level| list.push(fact(number, point, level)));
             }
+        }
+        for (before, after) in summary_facts(from).zip(summary_facts(to)).filter(|(before, after)| before != after) {
+            changes.lost.push(before);
+            changes.gained.push(after);
         }
     }
 
