@@ -8,7 +8,7 @@ use std::time::Instant;
 use heurlab::evaluator::{Evaluator, Formula};
 use heurlab::learn::TestSet;
 use heurlab::optimise::*;
-use heurlab::problem::Problem;
+use heurlab::problem::Observable;
 use heurlab::problem::tiles::Tiles16;
 use heurlab::random::{Stream, Streams};
 use heurlab::search::{SearchSettings, Searcher};

@@ -6,6 +6,7 @@
 use std::error::Error;
 
 use heurlab::evaluator::{Evaluator, Formula, FormulaSource};
+use heurlab::problem::Observable;
 use heurlab::problem::Problem;
 use heurlab::problem::tiles::Tiles16;
 use heurlab::random::Streams;

@@ -32,7 +32,7 @@ impl Observable for Domineering {
     }
     fn parse_state(&self, text: &str) -> Result<Board, String> {
         let empty = u64::from_str_radix(text, 16).map_err(|cause| cause.to_string())? & self.start().0;
-        Ok((empty, if empty.count_ones() % 4 == 0 { 1 } else { 8 }))
+        Ok((empty, if empty.count_ones().is_multiple_of(4) { 1 } else { 8 }))
     }
     fn show_state(&self, board: &Board) -> String {
         format!("{:x}", board.0)

@@ -12,16 +12,23 @@ const LARGEST_TEXT: u64 = 256 << 20;
 /// What the name of a file that is not yet whole begins with.
 const DRAFT: &str = ".draft-";
 
-/// Reads a UTF-8 file, less its byte order mark.
-pub(crate) fn read_text(path: &Path) -> Result<String> {
+/// Reads a file that is within the limit of size.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let refuse = |cause: &dyn std::fmt::Display| Error::Input(format!("{}: {cause}", path.display()));
-    let mut text = String::new();
+    let mut bytes = Vec::new();
     File::open(path)
-        .and_then(|file| file.take(LARGEST_TEXT + 1).read_to_string(&mut text))
+        .and_then(|file| file.take(LARGEST_TEXT + 1).read_to_end(&mut bytes))
         .map_err(|cause| refuse(&cause))?;
-    if text.len() as u64 > LARGEST_TEXT {
+    if bytes.len() as u64 > LARGEST_TEXT {
         return Err(refuse(&format!("the file is over the limit of {} MB", LARGEST_TEXT >> 20)));
     }
+    Ok(bytes)
+}
+
+/// Reads a UTF-8 file, less its byte order mark.
+pub(crate) fn read_text(path: &Path) -> Result<String> {
+    let mut text = String::from_utf8(read_bytes(path)?)
+        .map_err(|_| Error::Input(format!("{}: the file is not valid UTF-8", path.display())))?;
     if text.starts_with('\u{feff}') {
         text.remove(0);
     }

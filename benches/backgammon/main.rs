@@ -63,7 +63,9 @@ fn show_match<'s>(game: &Backgammon, title: &str, games: usize, [ours, theirs]: 
     let began = Instant::now();
     let points = play_match(game, games / 2, 1, || Ok([ours()?, theirs()?]), |_| {})?;
     println!("\n{title}");
-    match_sheet(points.as_flattened(), began.elapsed().as_secs_f64()).write(Format::Table, std::io::stdout()).unwrap();
+    match_sheet(points.as_flattened(), Backgammon::MOST_POINTS.into(), began.elapsed().as_secs_f64())
+        .write(Format::Table, std::io::stdout())
+        .unwrap();
     Ok(())
 }
 

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use super::options::{DiceOption, ProblemOptions, named_evaluator, parse_instance, parse_position};
 use super::output::{stdout, tell, unwritable};
-use crate::evaluator::{Formula, Purpose, Shipped};
+use crate::error::require;
+use crate::evaluator::{Evaluator, Formula, Purpose, Shipped};
 use crate::explain::{Explanation, Question, explain_game, explain_puzzle};
 use crate::problem::{Game, Problem, WithProblem};
 use crate::report::{self, Format, Sheet};
@@ -36,7 +37,7 @@ pub(super) struct Explain {
     evaluator: Option<String>,
     /// The evaluator file of the network that gives a second opinion [default: the problem's own]
     #[arg(long, value_name = "FILE")]
-    network: Option<PathBuf>,
+    network: Option<String>,
     /// Also write a page with both boards and a chart of the contributions
     #[arg(long, visible_alias = "picture", value_name = "FILE.html")]
     page: Option<PathBuf>,
@@ -93,8 +94,14 @@ impl Explain {
         evaluator.formula().cloned().ok_or_else(|| Error::setting("evaluator", why))
     }
 
-    fn given_network(&self, purpose: &Purpose) -> Result<Option<crate::evaluator::Evaluator>> {
-        self.network.as_deref().map(|file| crate::evaluator::Evaluator::load(file, purpose)).transpose()
+    fn given_network(&self, purpose: &Purpose) -> Result<Option<Evaluator>> {
+        let given = self.network.as_deref().map(|text| named_evaluator("network", text, purpose, 1)).transpose()?;
+        require(
+            matches!(given, None | Some(Evaluator::Network(_))),
+            "network",
+            "this is a formula; give it as --evaluator",
+        )
+        .map(|()| given)
     }
 }
 

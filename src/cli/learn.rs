@@ -8,11 +8,12 @@ use crate::Result;
 use crate::evaluator::{EvaluatorSource, Purpose};
 use crate::experiment::Experiment;
 use crate::learn::MethodKind;
-use crate::problem::{Game, Problem, WithProblem};
+use crate::problem::go::Go;
+use crate::problem::{Game, Observable, Problem, WithProblem};
 
-const FORMULA_METHOD: &str = "auto";
 const FORMULA_BUDGET: u64 = 3_000_000;
 const NETWORK_BUDGET: u64 = 10_000_000;
+const EVOLVE_BUDGET: u64 = 30_000_000;
 const GAME_BUDGET: u64 = 100_000_000;
 /// This method takes only a few samples from each large tree.
 const DISTANCE_FIT: (&str, u64) = ("distance-fit", 200_000_000);
@@ -63,7 +64,9 @@ impl Learn {
             |method: &String| ["lookahead", MethodKind::for_network(purpose)].contains(&method.to_lowercase().as_str());
         match &self.evaluator {
             Some(text) => EvaluatorSource::from_text(text, Path::new("")).is_network(purpose),
-            None => self.method.as_ref().is_none_or(takes_network),
+            None => {
+                purpose.profile.facts + purpose.profile.quantities > 0 && self.method.as_ref().is_none_or(takes_network)
+            }
         }
     }
 
@@ -72,10 +75,11 @@ impl Learn {
         let method = self.method.as_deref().unwrap_or(if learns_network {
             MethodKind::for_network(purpose)
         } else {
-            FORMULA_METHOD
+            MethodKind::for_formula(purpose)
         });
         let budget = match learns_network {
             _ if purpose.game.is_some() => GAME_BUDGET,
+            _ if method.eq_ignore_ascii_case("evolve") => EVOLVE_BUDGET,
             true if method.eq_ignore_ascii_case(DISTANCE_FIT.0) => DISTANCE_FIT.1,
             true => NETWORK_BUDGET,
             false => FORMULA_BUDGET,
@@ -119,6 +123,10 @@ impl WithProblem for &Learn {
 
     fn apply<P: Problem>(self, problem: P) -> Result<Experiment> {
         self.experiment(&Purpose::of(&problem))
+    }
+
+    fn apply_to_go(self, go: Go) -> Result<Experiment> {
+        self.experiment(&Purpose::without_goal(go.profile()))
     }
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<Experiment> {

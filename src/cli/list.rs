@@ -8,7 +8,8 @@ use crate::Result;
 use crate::evaluator::{Evaluator, Formula, NetworkShape, Purpose, Shipped};
 use crate::experiment::READY;
 use crate::learn::{METHODS, Measure};
-use crate::problem::{Game, PROBLEMS, Problem, Survey, WithProblem, with_problem};
+use crate::problem::go::Go;
+use crate::problem::{Game, Observable, PROBLEMS, Problem, Survey, WithProblem, with_problem};
 use crate::report::{Sheet, rounded};
 
 /// List the problems, methods, measures and ready experiments, or one problem's features
@@ -37,12 +38,17 @@ impl Listing {
                 &feature.about,
             );
         }
+        for (name, text) in
+            shipped.as_ref().and_then(Evaluator::formula).map(Formula::source).unwrap_or_default().named()
+        {
+            self.add("evolved", name, text);
+        }
         if let Some(Evaluator::Network(network)) = shipped {
             let NetworkShape { width, views } = network.shape();
             self.add("network", "built-in", &format!("trained, of width {width} with {views} views"));
         }
         self.add("formula", "built-in", &profile.built_in);
-        if purpose.game.is_none() {
+        if purpose.is_puzzle() {
             self.add("formula", "admissible", &profile.admissible);
         }
         self.add("formula", "untuned", &profile.untuned.text);
@@ -111,6 +117,11 @@ impl WithProblem for &mut Listing {
             &format!("branching {branching}, mean cost {step_cost}, depth about {depth}{one_way}"),
         );
         self.add_evaluators(&purpose, Shipped::load(&problem)?.map(|(_, network)| network))
+    }
+
+    fn apply_to_go(self, go: Go) -> Result<()> {
+        let purpose = Purpose::without_goal(go.profile());
+        self.add_evaluators(&purpose, Shipped::trained_for(&purpose)?)
     }
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<()> {

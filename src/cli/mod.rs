@@ -18,6 +18,7 @@ mod search_options;
 mod solution_table;
 mod solve;
 mod solve_game;
+mod solve_go;
 mod status;
 mod task;
 
@@ -44,7 +45,7 @@ enum Command {
     Report(report::Report),
     Export(export::Export),
     Learn(learn::Learn),
-    Solve(solve::Solve),
+    Solve(Box<solve::Solve>),
     Moves(moves::Moves),
     Explain(explain::Explain),
     Play(play::Play),

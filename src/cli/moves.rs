@@ -4,6 +4,7 @@ use super::options::{DiceOption, EvaluatorOptions, FormatOption, ProblemOptions,
 use super::output::print;
 use crate::Result;
 use crate::error::require;
+use crate::evaluator::Purpose;
 use crate::problem::{Game, Problem, WithProblem};
 use crate::report::Sheet;
 use crate::search::game::GameSearch;
@@ -42,7 +43,8 @@ impl WithProblem for &Moves {
     type Output = ();
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<()> {
-        let (evaluator, state) = (self.evaluator.for_game(&game)?, parse_position(&game, &self.state)?);
+        let (evaluator, state) =
+            (self.evaluator.named_or_built_in(&Purpose::of_game(&game))?, parse_position(&game, &self.state)?);
         require(!self.exact || G::IS_SOLVABLE, "exact", "this game is too large to search to its end")?;
         let settings = if self.exact {
             SearchSettings::exact()

@@ -10,6 +10,7 @@ use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose, Shipped};
 use crate::experiment::{Experiment, RunOptions};
 use crate::learn::TestSet;
 use crate::problem::game::find_roll;
+use crate::problem::go::Go;
 use crate::problem::{Game, Instance, Observable, Problem, WithProblem, is_problem_file, with_problem};
 use crate::random::Streams;
 use crate::report::Format;
@@ -44,6 +45,10 @@ impl<W: WithProblem> WithProblem for Warned<W> {
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<W::Output> {
         self.0.apply_to_game(game)
+    }
+
+    fn apply_to_go(self, go: Go) -> Result<W::Output> {
+        self.0.apply_to_go(go)
     }
 }
 
@@ -111,14 +116,9 @@ impl EvaluatorOptions {
         Ok((named_evaluator("evaluator", text, &Purpose::of(problem), self.seed)?, None))
     }
 
-    /// The evaluator that was named, or else the game's own.
-    pub fn for_game<G: Game>(&self, game: &G) -> Result<Evaluator> {
-        named_evaluator(
-            "evaluator",
-            self.evaluator.as_deref().unwrap_or("built-in"),
-            &Purpose::of_game(game),
-            self.seed,
-        )
+    /// The evaluator that was named, or else the built-in one.
+    pub fn named_or_built_in(&self, purpose: &Purpose) -> Result<Evaluator> {
+        named_evaluator("evaluator", self.evaluator.as_deref().unwrap_or("built-in"), purpose, self.seed)
     }
 }
 

@@ -84,7 +84,7 @@ impl Play {
         let (games, began, bar) = (self.games.unwrap_or(200) as usize, Instant::now(), Bar::new());
         let seat = || Ok([Box::new(GameSearch::new(game, evaluator, settings)?) as _, rival.player(game, &theirs)?]);
         let points = play_match(game, games.div_ceil(2), self.evaluator.seed, seat, |share| bar.show(share, ""))?;
-        Ok(match_sheet(&points.as_flattened()[..games], began.elapsed().as_secs_f64()))
+        Ok(match_sheet(&points.as_flattened()[..games], G::MOST_POINTS.into(), began.elapsed().as_secs_f64()))
     }
 
     /// The sheet is `None` if the person left before any game had ended.
@@ -114,7 +114,8 @@ impl Play {
             }
             points.extend(outcome);
         }
-        Ok((!points.is_empty()).then(|| match_sheet(&points, began.elapsed().as_secs_f64())))
+        points.first().inspect(|_| tell("heurlab's results:"));
+        Ok((!points.is_empty()).then(|| match_sheet(&points, G::MOST_POINTS.into(), began.elapsed().as_secs_f64())))
     }
 }
 
@@ -129,8 +130,10 @@ impl WithProblem for &Play {
     }
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<()> {
-        let (evaluator, settings) =
-            (self.evaluator.for_game(&game)?, SearchSettings { depth: self.depth, ..SearchSettings::default() });
+        let (evaluator, settings) = (
+            self.evaluator.named_or_built_in(&Purpose::of_game(&game))?,
+            SearchSettings { depth: self.depth, ..SearchSettings::default() },
+        );
         let sheet = match self.against.trim().eq_ignore_ascii_case("human") {
             true => self.play_person(&game, &evaluator, &settings)?,
             false => Some(self.play_rival(&game, &evaluator, &settings)?),
@@ -173,7 +176,10 @@ impl<G: Game> Player<G> for Person {
                 None | Some("quit" | "q" | "exit" | "resign") => return Err(Error::Interrupted),
                 Some("" | "moves" | "help" | "?") => tell(list_moves(game, &choices)),
                 Some(text) => match find_move(game, state, roll, text) {
-                    Ok(played) => return Ok(played),
+                    Ok(played) => {
+                        game.result(&played.1).inspect(|_| tell(format_args!("\n{}", game.diagram(&played.1, true))));
+                        return Ok(played);
+                    }
                     Err(why) => tell(why),
                 },
             }

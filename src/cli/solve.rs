@@ -12,13 +12,17 @@ use super::output::tell;
 use super::search_options::SearchOptions;
 use super::solution_table::{Columns, Printer, summarise};
 use super::solve_game;
+use super::solve_go::{self, GoOptions};
 use crate::error::require;
-use crate::evaluator::Evaluator;
+use crate::evaluator::{Evaluator, Purpose};
 use crate::experiment::on_threads;
 use crate::learn::{Record, TestSet};
+use crate::problem::Observable;
 use crate::problem::game::{random_positions, read_positions};
+use crate::problem::go::Go;
 use crate::problem::{Game, Instance, Problem, WithProblem, read_instances, read_optimal_costs};
 use crate::search::game::GameSearch;
+use crate::search::reading::USUAL_LIMIT;
 use crate::search::{Ending, Picture, SearchSettings, Searcher, optimal_costs, search_each};
 use crate::{Result, report};
 
@@ -30,6 +34,7 @@ const MOST_RANDOM: u64 = 10_000_000;
     after_help = "Examples:\n  heurlab solve tiles:4x4 --random 10\n  heurlab solve cube --state \"R U F' L D D B\"\n  \
     heurlab solve tiles:3x3 --state \"8 6 7 2 5 4 3 0 1\" --path-weight 1\n  \
     heurlab solve connect4 --state 44455554221\n  \
+    heurlab solve go game.sgf --to-move B --ladder C4\n  \
     heurlab solve algebra --state \"(c * (b * a))\" --goal \"((a * b) * c)\""
 )]
 pub(super) struct Solve {
@@ -62,6 +67,8 @@ pub(super) struct Solve {
     format: FormatOption,
     #[command(flatten)]
     search: SearchOptions,
+    #[command(flatten)]
+    go: GoOptions,
 }
 
 #[derive(clap::Args)]
@@ -108,6 +115,16 @@ impl Solve {
         on_threads(if self.interactive { 1 } else { self.threads.count() }, || self.problem.with(&self))
     }
 
+    fn refuse_those_of_puzzles(&self) -> Result<()> {
+        let given = [
+            ("partials", self.partials),
+            ("exact", self.exact),
+            ("optimal", self.optimal.is_some()),
+            ("interactive", self.interactive),
+        ];
+        given.into_iter().try_for_each(|(key, is_given)| require(!is_given, key, "it is for puzzles"))
+    }
+
     fn solve_all<P: Problem>(
         &self,
         problem: &P,
@@ -149,7 +166,7 @@ impl Solve {
                     let outcome = searcher.solve(&instances[number], &mut **valuer)?;
                     if let Some(path) = self.picture.as_ref().filter(|_| number == 0) {
                         let picture = Picture::new(problem, &instances[0], settings, &mut **valuer, &outcome)?;
-                        report::write_picture(path, &problem.profile().name, &picture)?;
+                        report::write_picture(path, &problem.profile().name, &picture, evaluator)?;
                     }
                     let record = Record {
                         optimal: optimal.as_ref().map_or(f64::NAN, |costs| costs[number]),
@@ -176,19 +193,28 @@ impl Solve {
 impl WithProblem for &Solve {
     type Output = ();
 
+    fn apply_to_go(self, go: Go) -> Result<()> {
+        self.refuse_those_of_puzzles().and(self.dice.refuse(&go))?;
+        let settings = self.search.settings()?;
+        let is_plain = settings == SearchSettings { resign: settings.resign, ..SearchSettings::default() };
+        require(is_plain, "", "of the search options, reading has only --resign")?;
+        self.picture.as_deref().map_or(Ok(()), report::check_replaceable)?;
+        let case = self.go.case(self.instances.file.as_deref(), self.instances.state.as_deref())?;
+        let (evaluator, limit) = (
+            self.evaluator.named_or_built_in(&Purpose::without_goal(go.profile()))?,
+            settings.resign.unwrap_or(USUAL_LIMIT),
+        );
+        solve_go::solve(&go, case, &evaluator, limit, self.picture.as_deref(), self.format.format)
+    }
+
     fn apply_to_game<G: Game>(self, game: G) -> Result<()> {
-        let Solve { partials, exact, optimal, picture, interactive, .. } = self;
-        let of_puzzles = [
-            ("partials", *partials),
-            ("exact", *exact),
-            ("optimal", optimal.is_some()),
-            ("picture", picture.is_some()),
-            ("interactive", *interactive),
-        ];
-        of_puzzles.into_iter().try_for_each(|(key, is_given)| require(!is_given, key, "it is for puzzles"))?;
+        self.refuse_those_of_puzzles().and(self.go.refuse())?;
+        require(self.picture.is_none(), "picture", "it is for puzzles and go")?;
         require(!self.search.names("best-first"), "search", "a game's search is alpha-beta, minimax or exact")?;
-        let (settings, evaluator) =
-            (solve_game::usual_search::<G>(self.search.settings()?), self.evaluator.for_game(&game)?);
+        let (settings, evaluator) = (
+            solve_game::usual_search::<G>(self.search.settings()?),
+            self.evaluator.named_or_built_in(&Purpose::of_game(&game))?,
+        );
         GameSearch::new(&game, &evaluator, &settings)?;
         let roll = self.dice.dice.is_some().then(|| self.dice.roll(&game)).transpose()?;
         let states = self.instances.read_positions(&game, self.evaluator.seed)?;
@@ -196,7 +222,7 @@ impl WithProblem for &Solve {
     }
 
     fn apply<P: Problem>(self, problem: P) -> Result<()> {
-        self.dice.refuse(&problem)?;
+        self.dice.refuse(&problem).and(self.go.refuse())?;
         let mut settings = self.search.settings()?;
         require(
             !self.interactive || settings.beam_width().is_none(),

@@ -13,8 +13,8 @@ mod source;
 use std::sync::Arc;
 
 pub use file::EVALUATOR_FORMAT;
-pub(crate) use formula::is_name;
 pub use formula::{Concept, ConceptKind, Contrast, Formula, FormulaSource, Machine, Remark, Share, Units};
+pub(crate) use formula::{Expression, Head, Operation, is_name};
 pub use inputs::{Inputs, Row};
 pub use network::{Network, NetworkShape};
 pub use parameters::{Each, Parameter, Scale, Slot, Space, Start};
@@ -107,7 +107,7 @@ impl Evaluator {
     /// Whether `other`, which was learned from the same start, is sure to give the same values.
     pub(crate) fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {
-            (Self::Formula(a), Self::Formula(b)) => a.values() == b.values() && a.units() == b.units(),
+            (Self::Formula(a), Self::Formula(b)) => a.is_same_as(b),
             (Self::Network(a), Self::Network(b)) => Arc::ptr_eq(a, b),
             (Self::Rote(a), Self::Rote(b)) => Arc::ptr_eq(a, b),
             _ => false,

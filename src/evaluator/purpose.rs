@@ -5,11 +5,13 @@ use std::sync::OnceLock;
 use serde::{Deserialize, Serialize};
 
 use super::EVALUATOR_FORMAT;
-use crate::problem::{Game, Problem, Profile, Survey};
+use crate::problem::{Game, Layer, Problem, Profile, Survey};
 use crate::{Error, Result};
 
 /// Stands for the goal where each instance has its own.
 const ANY_GOAL: &str = "any";
+
+const WHOLE: Layer = Layer { name: "whole", level: 0 };
 
 /// Rewrites a goal's text in its one spelling.
 type Respell<'p> = Box<dyn Fn(&str) -> Option<String> + Send + Sync + 'p>;
@@ -31,6 +33,8 @@ pub struct Purpose<'p> {
     pub goal: String,
     /// If it is for a game: what that is like.
     pub game: Option<GameKind>,
+    /// The tasks that `evolve` learns in turn. The last is the problem itself.
+    pub layers: Vec<Layer>,
     respell: Respell<'p>,
     make_survey: Box<dyn Fn() -> Survey + Send + Sync + 'p>,
     survey: OnceLock<Survey>,
@@ -54,6 +58,11 @@ impl<'p> Purpose<'p> {
             profile,
             goal: if profile.goal_varies { ANY_GOAL.into() } else { problem.show_goal(problem.goal()) },
             game: None,
+            layers: vec![
+                Layer { name: "near_goal", level: 0 },
+                Layer { name: "midway", level: 1 },
+                Layer { level: 2, ..WHOLE },
+            ],
             respell: Box::new(|text| problem.parse_goal(text).ok().map(|goal| problem.show_goal(&goal))),
             symmetries: Box::new(|most| problem.symmetries(most)),
             make_survey: Box::new(|| Survey::of(problem)),
@@ -78,11 +87,17 @@ impl<'p> Purpose<'p> {
             profile,
             goal: String::new(),
             game: None,
+            layers: if profile.layers.is_empty() { vec![WHOLE] } else { profile.layers.clone() },
             respell: Box::new(|_| None),
             symmetries: Box::new(|_| Vec::new()),
             make_survey: Box::new(Survey::default),
             survey: OnceLock::new(),
         }
+    }
+
+    /// Whether it is for a search that looks for a goal.
+    pub fn is_puzzle(&self) -> bool {
+        !self.goal.is_empty()
     }
 
     /// What the problem's graph is like.
@@ -96,7 +111,7 @@ impl<'p> Purpose<'p> {
             version: Some(EVALUATOR_FORMAT),
             problem: Some(name),
             fingerprint,
-            goal: self.game.is_none().then(|| self.goal.clone()),
+            goal: self.is_puzzle().then(|| self.goal.clone()),
         }
     }
 

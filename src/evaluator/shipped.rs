@@ -29,6 +29,7 @@ const SHIPPED: &[Shipped] = &[
     Shipped { problem: "connect4", beam_width: None, text: include_str!("../../data/evaluators/connect4.toml") },
     Shipped { problem: "checkers", beam_width: None, text: include_str!("../../data/evaluators/checkers.toml") },
     Shipped { problem: "backgammon", beam_width: None, text: include_str!("../../data/evaluators/backgammon.toml") },
+    Shipped { problem: "go", beam_width: None, text: include_str!("../../data/evaluators/go.toml") },
 ];
 
 impl Shipped {

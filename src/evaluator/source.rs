@@ -15,6 +15,7 @@ use crate::{Error, Result};
 /// Where an evaluator comes from.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(untagged)]
+#[expect(clippy::large_enum_variant, reason = "there is one for each method")]
 pub enum EvaluatorSource {
     /// A formula.
     Formula(FormulaSource),
@@ -97,7 +98,7 @@ impl EvaluatorSource {
         match self {
             Self::Network { .. } => true,
             Self::Formula(_) => false,
-            Self::BuiltIn { .. } => matches!(Shipped::trained_for(purpose), Ok(Some(_))),
+            Self::BuiltIn { .. } => matches!(Shipped::trained_for(purpose), Ok(Some(Evaluator::Network(_)))),
             Self::File { file } => Document::read(file).is_ok_and(|file| file.table.contains_key("network")),
         }
     }

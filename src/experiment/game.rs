@@ -23,14 +23,7 @@ use crate::{Error, Result};
 const FIRST_MARK: u64 = 100_000;
 
 pub(super) fn plan<'g, G: Game>(game: &'g G, mut settings: Settings, folder: &Path) -> Result<Plan<'g>> {
-    let is_of_puzzles = [
-        ("goal", settings.goal.is_some()),
-        ("instances", !settings.instances.is_empty()),
-        ("sequence", settings.sequence.is_some()),
-    ];
-    is_of_puzzles
-        .into_iter()
-        .try_for_each(|(key, is_given)| require(!is_given, key, "an experiment on a game has none"))?;
+    settings.refuse_those_of_puzzles()?;
     let (profile, purpose) = (game.profile(), Purpose::of_game(game));
     settings.problem = Some(profile.name.clone());
     settings.marks.get_or_insert_with(|| Job::usual_marks(FIRST_MARK));

@@ -2,6 +2,7 @@
 
 mod execute;
 mod game;
+mod go;
 mod job;
 mod options;
 mod plan;
@@ -172,6 +173,12 @@ impl Experiment {
 
             fn apply<P: Problem>(self, problem: P) -> Result<T> {
                 let (plans, manifest) = self.0.plan(&problem, self.1)?;
+                (self.2)(plans, manifest)
+            }
+
+            fn apply_to_go(self, go: crate::problem::go::Go) -> Result<T> {
+                let folder = self.0.folder()?;
+                let (plans, manifest) = self.0.plan_with("go", self.1, |settings| go::plan(&go, settings, &folder))?;
                 (self.2)(plans, manifest)
             }
 

@@ -10,7 +10,7 @@ use super::test_sets::{self, TestMaker};
 use crate::document::{decode, encode, split};
 use crate::error::require;
 use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
-use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, Trial, UNTUNED};
+use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, UNTUNED};
 use crate::problem::{Problem, read_instances};
 use crate::random::{Digest, Streams};
 use crate::store::{SeriesInfo, TestInfo};
@@ -18,7 +18,6 @@ use crate::{Error, Result, files};
 
 /// The first of the usual marks after 0.
 const FIRST_MARK: u64 = 200;
-const GAME_MERIT: &str = "points";
 const LARGEST_USUAL_TREE: usize = 20_000_000;
 
 /// An experiment, ready to run.
@@ -84,11 +83,7 @@ impl<'p> Plan<'p> {
         let is_of_games = settings.against.is_some()
             || settings.test.iter().any(|test| test.against.is_some() || test.positions.is_some());
         require(is_game || !is_of_games, "", "`against` and a test's `positions` are for games")?;
-        settings.check_compare(match settings.program {
-            Some(_) => &[Trial::Program],
-            None if is_game => &[Trial::Match, Trial::Position],
-            None => &[Trial::Search],
-        })?;
+        settings.check_compare(arena.trials())?;
         let shared = match settings.evaluator.take() {
             Some(value) => {
                 EvaluatorSource::from_value(value, folder, profile).map_err(|error| error.within("evaluator"))?
@@ -108,7 +103,12 @@ impl<'p> Plan<'p> {
             let is_network = source.as_ref().unwrap_or(&shared).is_network(arena.purpose());
             method.insert(
                 "name".into(),
-                if is_network { MethodKind::for_network(arena.purpose()) } else { "auto" }.into(),
+                if is_network {
+                    MethodKind::for_network(arena.purpose())
+                } else {
+                    MethodKind::for_formula(arena.purpose())
+                }
+                .into(),
             );
         }
         let is_baseline =
@@ -147,18 +147,14 @@ impl<'p> Plan<'p> {
             );
         }
         digests.extend(profile.fingerprint.clone().map(|fingerprint| (profile.name.clone(), fingerprint.into())));
+        let usual_merit =
+            arena.usual_merit().unwrap_or(if settings.search.no_path { "developed" } else { "penetrance" });
         arms.sort_by_key(|arm| arm.info.method != UNTUNED);
         Ok(Self {
             arena,
             arms,
             shared,
-            usual_merit: if is_game {
-                GAME_MERIT
-            } else if settings.search.no_path {
-                "developed"
-            } else {
-                "penetrance"
-            },
+            usual_merit,
             tests,
             resolved,
             contents: digests,
@@ -208,8 +204,10 @@ impl Arm {
         let mut heading: Heading = decode(heading)?;
         let kind = MethodKind::named(&heading.name).map_err(|error| error.within("name"))?;
         heading.name = kind.name.into();
-        if arena.purpose().game.is_some() && (kind.read)(Table::new())?.merit().is_some() {
-            own.entry("merit").or_insert(GAME_MERIT.into());
+        if let Some(merit) = arena.usual_merit()
+            && (kind.read)(Table::new())?.merit().is_some()
+        {
+            own.entry("merit").or_insert(merit.into());
         }
         let method = (kind.read)(own).map_err(|error| suggest_shared_keys(error, kind))?;
         let label = heading.label.clone().unwrap_or_else(|| kind.name.into());

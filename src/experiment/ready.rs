@@ -40,4 +40,6 @@ pub const READY: &[(&str, &str)] = built_in!["experiments", ".toml":
     "checkers",
     "alpha-beta",
     "smooth-or-discrete",
+    "evolve",
+    "go",
 ];

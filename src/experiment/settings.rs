@@ -150,6 +150,17 @@ impl Settings {
         Ok(())
     }
 
+    pub fn refuse_those_of_puzzles(&self) -> Result<()> {
+        let given = [
+            ("goal", self.goal.is_some()),
+            ("instances", !self.instances.is_empty()),
+            ("sequence", self.sequence.is_some()),
+        ];
+        given
+            .into_iter()
+            .try_for_each(|(key, is_given)| require(!is_given, key, "only an experiment on a puzzle has this"))
+    }
+
     /// Refuses a measure to rank by that none of these `trials` has.
     pub fn check_compare(&self, trials: &[Trial]) -> Result<()> {
         let known = || {

@@ -41,7 +41,8 @@ impl<'f> Focus<'f> {
     /// Topics are numbered as if each had been opened in turn, so that a number always means the same.
     pub fn account(&mut self, topic: Option<usize>) -> Result<Account> {
         let mut account = self.open(0, self.contrast.top());
-        for number in 1..=topic.unwrap_or(0) {
+        // No topic has the number 0, so that opens them all, to say how many there are.
+        for number in 1..=topic.map_or(0, |topic| if topic == 0 { MOST_TOPICS } else { topic }) {
             let Some((_, &share)) = self.topics.get_index(number - 1).filter(|_| number <= MOST_TOPICS) else { break };
             account =
                 Account { topic: Some(self.contribution(&share)), ..self.open(number, self.contrast.parts(&share)) };

@@ -7,7 +7,7 @@ use serde::Serialize;
 
 pub use words::Class;
 
-use crate::error::excerpt;
+use crate::error::{excerpt, require};
 use crate::evaluator::{Evaluator, Formula, FormulaSource, Remark};
 use crate::problem::game::{find_move, legal_moves};
 use crate::problem::{Diagram, Game, Instance, Observable, Problem};
@@ -184,6 +184,11 @@ pub fn explain_puzzle<P: Problem>(
     network: Option<&Evaluator>,
     question: Question,
 ) -> Result<Explanation> {
+    require(!problem.is_goal(start, goal), "state", "it meets the goal already, so no move is needed")?;
+    let hint = || problem.hint_for_unreachable(&[start]).map(|hint| format!("; {hint}")).unwrap_or_default();
+    if problem.is_cut_off(start, goal) {
+        return Err(Error::setting("state", format!("it cannot reach the goal, so no move is better{}", hint())));
+    }
     let mut moves = Vec::new();
     problem.successors(start, goal, |name, state, _| {
         moves.push(Legal {
@@ -288,7 +293,7 @@ impl<P: Observable> Choice<'_, P> {
                 let [ours, theirs] = endings.map(|ending| ending.map_or(0, |ending| ending.1));
                 lead = if ours == theirs { lead } else { f64::from(ours - theirs) };
                 verdict = format!(
-                    "{} {} at once. By the hierarchy alone, {verdict}",
+                    "{} {} at once. By the formula alone, {verdict}",
                     names[side],
                     endings[side].map_or("", |ending| ending.0)
                 );

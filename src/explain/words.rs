@@ -72,17 +72,32 @@ fn by_merit(names: [&str; 2], difference: f64) -> [&str; 2] {
 pub(super) fn verdict(names: [&str; 2], topic: Option<&Contribution>, difference: f64, metric: f64) -> String {
     let difference = topic.map_or(difference, |topic| topic.contribution);
     let ([better, worse], class) = (by_merit(names, difference), <&str>::from(Class::of(difference, metric)));
-    let place = topic.map(|topic| format!(" in {}", for_name(&topic.concept))).unwrap_or_default();
+    let place = topic
+        .map(|topic| {
+            format!(
+                " {}",
+                if topic.says.starts_with("for ") { topic.says.clone() } else { format!("in {}", topic.says) }
+            )
+        })
+        .unwrap_or_default();
     match difference {
         0.0 => format!("{better} and {worse} are valued the same."),
         _ => format!("{better} is {class} better than {worse}{place}, by {}.", figure(difference.abs().max(0.001))),
     }
 }
 
+fn ordinal(rank: usize) -> String {
+    let last = if rank / 10 % 10 == 1 { 0 } else { rank % 10 };
+    format!("{rank}{}", ["th", "st", "nd", "rd"].get(last).unwrap_or(&"th"))
+}
+
 pub(super) fn standings(names: [&str; 2], ranks: [usize; 2], moves: usize) -> String {
     format!(
-        "Of the {moves} moves, the hierarchy ranks {} number {} and {} number {}.",
-        names[0], ranks[0], names[1], ranks[1]
+        "Among the {moves} moves, {} is ranked {} and {} is ranked {}.",
+        names[0],
+        ordinal(ranks[0]),
+        names[1],
+        ordinal(ranks[1])
     )
 }
 

@@ -41,8 +41,7 @@ impl Method for Auto {
 
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
         let Some(formula) = learnable_formula(start, purpose)? else { return Ok(None) };
-        let fitter =
-            fit::shared_depth_fit(formula).filter(|_| !purpose.profile.features.is_empty() && purpose.game.is_none());
+        let fitter = fit::shared_depth_fit(formula).filter(|_| purpose.is_puzzle());
         let stage = fitter.map_or_else(|| tuning(formula, &self.0, false), Stage::Fitting);
         Ok(Some(Box::new(AutoLearner { start: formula.clone(), merit: self.0.clone(), stage })))
     }
@@ -126,7 +125,7 @@ impl Learner for AutoLearner {
         let is_fitted = fitted >= before || before.is_nan();
         let winner = contestants[usize::from(is_fitted)].formula().unwrap_or(&self.start);
         self.stage = tuning(winner, &self.merit, is_fitted);
-        Ok(Adjustment { merit: self.merit.sign() * before.max(fitted), error: f64::NAN })
+        Ok(Adjustment::of_merit(self.merit.sign() * before.max(fitted)))
     }
 
     fn evaluator(&self) -> Evaluator {

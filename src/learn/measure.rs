@@ -50,6 +50,11 @@ pub enum Detail {
         /// The logarithm of the lines that minimax would follow, over that of the lines followed.
         depth_gain: f64,
     },
+    /// A reading in Go. It is solved if its answer is right.
+    Reading {
+        /// Whether it gave another answer, and did not just give up.
+        is_wrong: bool,
+    },
 }
 
 /// A kind of trial. Each has some of the measures.
@@ -63,6 +68,8 @@ pub enum Trial {
     Match,
     /// See [`Detail::Position`].
     Position,
+    /// See [`Detail::Reading`].
+    Reading,
 }
 
 impl Detail {
@@ -83,6 +90,7 @@ impl Detail {
             Self::Program(_) => Trial::Program,
             Self::Match { .. } => Trial::Match,
             Self::Position { .. } => Trial::Position,
+            Self::Reading { .. } => Trial::Reading,
         }
     }
 
@@ -92,6 +100,7 @@ impl Detail {
             Self::Search => [f64::NAN; 2],
             Self::Program(only) | Self::Position { depth_gain: only } => [only, f64::NAN],
             Self::Match { points, score } => [points, score],
+            Self::Reading { is_wrong } => [is_wrong.into(), f64::NAN],
         }
     }
 }
@@ -173,13 +182,18 @@ impl Record {
     pub fn charge(&self) -> u64 {
         match self.detail {
             Detail::Search | Detail::Program(_) => self.effort.developed,
-            Detail::Match { .. } | Detail::Position { .. } => self.effort.generated.max(1),
+            Detail::Match { .. } | Detail::Position { .. } | Detail::Reading { .. } => self.effort.generated.max(1),
         }
     }
 
     /// Whether it reached the goal.
     pub fn is_solved(&self) -> bool {
         self.ending == Ending::Solved
+    }
+
+    /// Whether it reached the goal, or won its games.
+    pub fn is_won(&self) -> bool {
+        if let Detail::Match { score, .. } = self.detail { score == 1.0 } else { self.is_solved() }
     }
 
     /// The optimal cost over `spent`. A search that found no path has no efficiency.
@@ -223,11 +237,17 @@ impl Measure {
     /// Every measure.
     pub const ALL: &[Self] = &[
         gain("penetrance", "Penetrance, P/D", |record| record.effort.penetrance()),
-        gain("solved", "Share solved", |record| f64::from(u8::from(record.is_solved())))
-            .for_trials(&[Trial::Search, Trial::Position]),
+        gain("solved", "Share solved", |record| f64::from(u8::from(record.is_solved()))).for_trials(&[
+            Trial::Search,
+            Trial::Position,
+            Trial::Reading,
+        ]),
         count("path_length", "Path length, P", |record| record.effort.of_path(record.effort.path_length as f64)),
-        count("developed", "Nodes developed, D", |record| record.effort.developed as f64)
-            .for_trials(&[Trial::Search, Trial::Position]),
+        count("developed", "Nodes developed, D", |record| record.effort.developed as f64).for_trials(&[
+            Trial::Search,
+            Trial::Position,
+            Trial::Reading,
+        ]),
         gain("progress", "Progress for each development", |record| {
             record.advance / record.effort.developed.max(1) as f64
         }),
@@ -247,6 +267,7 @@ impl Measure {
             Trial::Search,
             Trial::Match,
             Trial::Position,
+            Trial::Reading,
         ]),
         count("tree_size", "Tree size, T", |record| record.effort.tree_size as f64),
         gain("figure", "The program's figure", |record| record.detail.numbers()[0]).for_trials(&[Trial::Program]),
@@ -255,11 +276,13 @@ impl Measure {
             .for_trials(&[Trial::Match]),
         gain("depth_gain", "Depth for the same work, over minimax's", |record| record.detail.numbers()[0])
             .for_trials(&[Trial::Position]),
+        cost("wrong", "Share answered wrongly", |record| record.detail.numbers()[0]).for_trials(&[Trial::Reading]),
         cost("seconds", "Seconds for each instance", |record| record.seconds).for_trials(&[
             Trial::Search,
             Trial::Program,
             Trial::Match,
             Trial::Position,
+            Trial::Reading,
         ]),
     ];
 

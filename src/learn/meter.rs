@@ -200,6 +200,10 @@ impl<'a> Meter<'a> {
         self.share_spent()
     }
 
+    pub(super) fn is_timed(&self) -> bool {
+        self.budget.count().is_none()
+    }
+
     pub(super) fn has_shown_budget(&self) -> bool {
         self.has_shown_budget.get()
     }

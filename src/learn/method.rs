@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use toml::Table;
 
-use super::{Meter, auto, fit, tune};
+use super::{Meter, auto, evolve, fit, tune};
 use crate::error::{require, unknown};
 use crate::evaluator::{Evaluator, Purpose};
 use crate::optimise::{Anneal, CmaEs, HillClimb, NelderMead, Race, RandomSearch, Spsa, Surface};
@@ -42,6 +42,7 @@ pub const METHODS: &[MethodKind] = &[
         about: "A local quadratic response surface that allows for noise, like CLOP",
         read: tune::read::<Surface>,
     },
+    MethodKind { name: "evolve", about: "Invents a formula, by layered genetic programming", read: evolve::read },
     MethodKind {
         name: "depth-fit",
         about: "Fits a distance estimator to the depths of search trees",
@@ -96,6 +97,11 @@ pub struct MethodKind {
 }
 
 impl MethodKind {
+    /// The name of the method that suits a formula for this purpose.
+    pub fn for_formula(purpose: &Purpose) -> &'static str {
+        if purpose.profile.layers.is_empty() { "auto" } else { "evolve" }
+    }
+
     /// The name of the method that suits a network for this purpose.
     pub fn for_network(Purpose { profile, game, .. }: &Purpose) -> &'static str {
         if game.is_some() {
@@ -134,6 +140,11 @@ pub trait Learner: Send + Resumable {
 
     /// The evaluator that the method would hand over now.
     fn evaluator(&self) -> Evaluator;
+
+    /// Whether it has nothing left to do, whatever is left of the budget.
+    fn is_done(&self) -> bool {
+        false
+    }
 }
 
 /// What a method says of one step. What does not apply is NaN.
@@ -143,6 +154,27 @@ pub struct Adjustment {
     pub merit: f64,
     /// A fitter's mean absolute error on its labels.
     pub error: f64,
+    /// Where an evolution stands.
+    pub generation: Option<Generation>,
+}
+
+impl Adjustment {
+    /// Says nothing.
+    pub const NOTHING: Self = Self { merit: f64::NAN, error: f64::NAN, generation: None };
+
+    /// Says only the merit.
+    pub fn of_merit(merit: f64) -> Self {
+        Self { merit, ..Self::NOTHING }
+    }
+}
+
+/// One generation of an evolution.
+#[derive(Clone, Copy, Debug)]
+pub struct Generation {
+    /// The name of its layer.
+    pub layer: &'static str,
+    /// The nodes in its champion.
+    pub size: usize,
 }
 
 struct Untuned;

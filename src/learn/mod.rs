@@ -2,6 +2,7 @@
 
 mod arena;
 mod auto;
+mod evolve;
 mod fit;
 mod measure;
 mod meter;
@@ -14,12 +15,12 @@ mod sink;
 mod tune;
 
 pub use arena::{
-    Arena, Estimate, GameArena, GameTask, GameTest, ProblemArena, Rival, Sequence, TestSet, Turn, Workout,
+    Arena, Estimate, GameArena, GameTask, GameTest, GoArena, ProblemArena, Rival, Sequence, TestSet, Turn, Workout,
 };
 pub use fit::{Harvest, Labelling, Lessons};
 pub use measure::{Detail, Measure, Record, Trial};
 pub use meter::{Budget, Meter};
-pub use method::{Adjustment, Learner, METHODS, Method, MethodKind, UNTUNED};
+pub use method::{Adjustment, Generation, Learner, METHODS, Method, MethodKind, UNTUNED};
 pub use notebook::{Chapter, Note, Notebook, Pages};
 pub use program::{Program, ProgramArena};
 pub use quality::ranks;

@@ -78,7 +78,7 @@ impl Job<'_> {
         let tape = &mut from.map_or(&[][..], |save| &save.state);
         match from {
             Some(_) => standing.restore_state(tape).and_then(|()| meter.restore_state(tape))?,
-            None => log_step(&mut meter, Adjustment { merit: f64::NAN, error: f64::NAN }, &self.start)?,
+            None => log_step(&mut meter, Adjustment::NOTHING, &self.start)?,
         }
         if standing.last_mark.is_none()
             && let Some(mut learner) = self.method.begin(&self.start, self.arena.purpose())?
@@ -131,7 +131,7 @@ impl Job<'_> {
         let limit = self.budget.count().unwrap_or(u64::MAX);
         let (mut share_before, mut is_ready_to_grow) = (meter.share_spent(), false);
         notebook.turn_to(meter.step);
-        while meter.share_spent() < 1.0 && !meter.workout.is_over() {
+        while meter.share_spent() < 1.0 && !meter.workout.is_over() && !learner.is_done() {
             // The last few steps are cut to fit, or overrun. A larger budget must go on from before them.
             let share = meter.share_spent();
             let is_near_end = 1.0 - share < (8.0 * (share - share_before)).max(0.05);

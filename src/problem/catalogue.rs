@@ -6,6 +6,7 @@ use super::algebra::Algebra;
 use super::backgammon::Backgammon;
 use super::checkers::Checkers;
 use super::connect4::Connect4;
+use super::go::Go;
 use super::grid::Grid;
 use super::instances::has_extension;
 use super::sokoban::Sokoban;
@@ -24,6 +25,7 @@ pub const PROBLEMS: &[(&str, &str)] = &[
     ("connect4", "The game of Connect Four; a position is the columns played"),
     ("checkers", "The game of English checkers; a position is PDN moves or a FEN"),
     ("backgammon", "The game of backgammon, with gammons and no cube; a position is a GNU Backgammon position ID"),
+    ("go", "Reading ladders, captures and capturing races in Go, from SGF files"),
     ("FILE.psvn", "A state space in the PSVN language"),
     ("FILE.tws", "A permutation puzzle in twsearch's format"),
     ("FILE.map", "A Moving AI grid map, with instances from a .scen file"),
@@ -44,6 +46,11 @@ pub trait WithProblem: Sized {
             "problem",
             format!("{name} is a game, and this is for puzzles; try `solve`, `moves` or `play`"),
         ))
+    }
+
+    /// Does the work on reading in Go. The default refuses.
+    fn apply_to_go(self, _go: Go) -> Result<Self::Output> {
+        Err(Error::setting("problem", "go is read, with `solve`, and learned, with `learn` or `run`"))
     }
 }
 
@@ -88,13 +95,14 @@ pub fn with_problem<W: WithProblem>(name: &str, goal: Option<&str>, work: W) -> 
             require(goal.is_none(), "goal", "each Sokoban level has its own")?;
             work.apply(Sokoban::new())
         }
-        ("connect4" | "checkers" | "backgammon", "") if goal.is_some() => {
+        ("connect4" | "checkers" | "backgammon" | "go", "") if goal.is_some() => {
             Err(Error::setting("goal", "a game has none"))
         }
+        ("go", "") => work.apply_to_go(Go::default()),
         ("connect4", "") => work.apply_to_game(Connect4::default()),
         ("checkers", "") => work.apply_to_game(Checkers::default()),
         ("backgammon", "") => work.apply_to_game(Backgammon::default()),
-        (family @ ("cube" | "sokoban" | "connect4" | "checkers" | "backgammon"), _) => {
+        (family @ ("cube" | "sokoban" | "connect4" | "checkers" | "backgammon" | "go"), _) => {
             Err(Error::setting("problem", format!("`{family}` takes no size")))
         }
         _ if path.is_file() => Err(Error::setting(

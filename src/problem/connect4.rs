@@ -130,7 +130,8 @@ impl Stones {
 /// A feature of one player, from the position and that player's stones.
 type Measure = fn(&Stones, u64) -> u32;
 
-const FEATURES: [(&str, &str, Measure); 5] = [
+const FEATURES: [(&str, &str, Measure); 6] = [
+    ("fours", "1 if it has four in a line", |_, stones| (fours(stones) != [0; 4]).into()),
     ("threats", "empty cells that would make four", |state, stones| state.threats(stones).count_ones()),
     ("wins", "threats that can be played at once", |state, stones| {
         (state.threats(stones) & state.playable()).count_ones()
@@ -281,7 +282,8 @@ impl Game for Connect4 {
 
     /// A score may follow each position, as in Pascal Pons's test sets.
     fn parse_states(&self, text: &str) -> Result<Vec<Stones>, LineError> {
-        let is_title = |line: &str| line.contains(char::is_alphabetic);
+        let is_title =
+            |line: &str| line.matches(char::is_alphabetic).count() > line.matches(|c: char| c.is_ascii_digit()).count();
         let is_score = |word: &str| word.parse::<f64>().is_ok_and(|score| score.abs() <= 21.0);
         let rows = || filled_lines(text).filter(|row| !is_title(row.1)).map(|row| words(row.1).collect::<Vec<_>>());
         let has_scores = rows().all(|row| matches!(row[..], [_, score] | [_, _, score] if is_score(score)))
@@ -299,6 +301,12 @@ impl Game for Connect4 {
         let first = if state.count() % 2 == 1 { state.own } else { state.foe() };
         let cell = |bit: u64| Cell::square((state.all & bit != 0).then_some(u8::from(first & bit == 0)));
         let rows = (0..6).rev().map(|row| (0..7).map(|column| cell(1 << (7 * column + row))).collect());
-        Diagram { rows: rows.chain([(1..=7).map(Cell::label).collect()]).collect(), caption: String::new() }
+        Diagram {
+            rows: rows.chain([(1..=7).map(Cell::label).collect()]).collect(),
+            caption: format!(
+                "{} is to move.",
+                ["X, the first player,", "O, the second player,"][state.count() as usize % 2]
+            ),
+        }
     }
 }

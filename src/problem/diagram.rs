@@ -2,8 +2,10 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// A board: rows of cells, from the top.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Diagram {
     /// The cells of each row.
     pub rows: Vec<Vec<Cell>>,
@@ -12,7 +14,7 @@ pub struct Diagram {
 }
 
 /// One place on a board.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Cell {
     /// What lies under any piece.
     pub ground: Ground,
@@ -23,7 +25,7 @@ pub struct Cell {
 }
 
 /// What a cell is.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Ground {
     /// Not part of the playing area.
     #[default]
@@ -32,6 +34,8 @@ pub enum Ground {
     Square,
     /// A square that they do not.
     Unused,
+    /// Where two lines of a Go board cross.
+    Crossing,
     /// The base of a backgammon point, which reaches this many cells down, or up if negative.
     Point(i8),
 }
@@ -64,7 +68,7 @@ impl fmt::Display for Diagram {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let word = |cell: &Cell| match (cell.piece, cell.ground) {
             (Some(side), _) => format!("{}{}", if side == 0 { 'X' } else { 'O' }, cell.text),
-            (None, Ground::Square | Ground::Point(_)) if cell.text.is_empty() => ".".into(),
+            (None, Ground::Square | Ground::Crossing | Ground::Point(_)) if cell.text.is_empty() => ".".into(),
             (None, _) => cell.text.clone(),
         };
         for row in &self.rows {

@@ -205,7 +205,10 @@ pub fn count_lines<G: Game>(game: &G, state: &G::State, depth: u32, counts_endin
 
 /// Reads the positions in a file, which must hold at least one.
 pub fn read_positions<G: Game>(game: &G, path: &Path) -> Result<Vec<G::State>> {
-    let states = game.parse_states(&files::read_text(path)?).map_err(|error| error.in_file(path))?;
+    // Only names and comments can be in another encoding.
+    let states = game
+        .parse_states(String::from_utf8_lossy(&files::read_bytes(path)?).trim_start_matches('\u{feff}'))
+        .map_err(|error| error.in_file(path))?;
     if states.is_empty() {
         return Err(Error::Input(format!("{}: the file holds no position of {}", path.display(), game.profile().name)));
     }

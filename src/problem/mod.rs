@@ -9,6 +9,7 @@ pub mod connect4;
 mod cost;
 mod diagram;
 pub mod game;
+pub mod go;
 pub mod grid;
 mod instances;
 mod observable;
@@ -30,7 +31,7 @@ pub use diagram::{Cell, Diagram, Ground};
 pub use game::Game;
 pub use instances::{LineError, read_instances, read_optimal_costs};
 pub use observable::Observable;
-pub use profile::{Feature, Profile, UntunedFormula};
+pub use profile::{Feature, Layer, Profile, UntunedFormula};
 pub use survey::Survey;
 
 use crate::random::Stream;

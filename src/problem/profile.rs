@@ -21,6 +21,8 @@ pub struct Profile {
     pub untuned: UntunedFormula,
     /// A hierarchy of concepts, as the text of an evaluator file. It is the evaluator called `concepts`.
     pub concepts: Option<&'static str>,
+    /// If it has tasks of its own for `evolve` to learn in turn: those, from the bottom up.
+    pub layers: Vec<Layer>,
     /// The tree cap of an experiment that sets none: enough for a good evaluator, and no more.
     pub experiment_tree: usize,
     /// The longest walk from the goal that gives a training start.
@@ -50,6 +52,7 @@ impl Profile {
             admissible: "0".into(),
             untuned: UntunedFormula { text: "0".into(), parameters: Vec::new() },
             concepts: None,
+            layers: Vec::new(),
             experiment_tree: 500,
             longest_walk: 50,
             is_symmetric: false,
@@ -91,4 +94,13 @@ pub struct UntunedFormula {
     pub text: String,
     /// Each parameter's name, starting value and range.
     pub parameters: Vec<(&'static str, f64, [f64; 2])>,
+}
+
+/// A training task, for which `evolve` finds a formula of the same name.
+#[derive(Clone, Copy, Debug)]
+pub struct Layer {
+    /// The name.
+    pub name: &'static str,
+    /// Its height, from 0. Several tasks may share one.
+    pub level: u32,
 }

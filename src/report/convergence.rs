@@ -128,7 +128,7 @@ pub(super) fn measures(results: &Results, test: usize) -> Section {
              A line is the median over seeds, and its band holds the middle half of them.",
             results.tests[test].instances,
             if results.is_of_game() {
-                "pairs of games, or positions"
+                "pairs of games or positions"
             } else {
                 "instances, with resigned searches counted as far as they went"
             }

@@ -3,7 +3,9 @@
 mod chart;
 mod comparison;
 mod convergence;
+mod diagram;
 mod draw;
+mod evolution;
 mod explanation;
 mod markup;
 mod matches;
@@ -28,6 +30,7 @@ pub use results::Results;
 pub(crate) use sheet::rounded;
 pub use sheet::{Format, Sheet, SheetWriter};
 
+use crate::evaluator::Evaluator;
 use crate::search::Picture;
 use crate::{Error, Result, files};
 use chart::{Chart, Look};
@@ -56,7 +59,7 @@ impl Results {
         sections.extend(rankings.iter().map(|ranking| comparison::section(self, ranking)));
         sections.extend([convergence::parameters(self), convergence::estimates(self)]);
         sections.extend(rankings.first().map(|ranking| comparison::slices(self, ranking)));
-        sections.push(pictures::trees(&pictures));
+        sections.extend([evolution::generations(self), pictures::trees(&pictures)]);
         sections.retain(|section| !section.charts.is_empty());
         let write_chart = |chart: &Chart| {
             let (svg, path) = (draw::svg(chart)?, folder.join("charts").join(&chart.name));
@@ -71,20 +74,28 @@ impl Results {
             table.exports().try_for_each(|(file, _, text)| files::write(&folder.join("tables").join(file), text))?;
         }
         let path = folder.join("index.html");
-        files::write(&path, page::of_run(self, &tables, &sections, &drawn, pictures::players(&pictures)))?;
+        let below = maud::html! {
+            (pictures::players(&pictures))
+            @for (series, _) in self.drawn_series() { (evolution::trees(&format!("Formulas: {}", series.info.label()), &series.pool)) }
+        };
+        files::write(&path, page::of_run(self, &tables, &sections, &drawn, below))?;
         Ok(path)
     }
 }
 
-/// Writes a page with one search's tree and path.
-pub fn write_picture(path: &Path, title: &str, picture: &Picture) -> Result<()> {
+/// Writes a page with one search's tree and path, or one reading's board, and the trees of an `evaluator` that evolved.
+pub fn write_picture(path: &Path, title: &str, picture: &Picture, evaluator: &Evaluator) -> Result<()> {
     let pictures = [(title.to_owned(), Look::numbered(0), picture)];
     let trees = pictures::trees(&pictures);
     let drawn: Vec<String> = trees.charts.iter().map(draw::svg).collect::<Result<_>>()?;
-    files::write(
-        path,
-        page::whole(title, maud::html! { (page::section(&trees, &drawn)) (pictures::players(&pictures)) }),
-    )
+    let evolved = evaluator.formula().filter(|formula| formula.has_evolved());
+    let pool = Vec::from_iter(evolved.into_iter().flat_map(|formula| formula.source().formulas));
+    let body = maud::html! {
+        @if !drawn.is_empty() { (page::section(&trees, &drawn)) }
+        (pictures::players(&pictures))
+        (evolution::trees("Formulas", &pool))
+    };
+    files::write(path, page::whole(title, body))
 }
 
 /// Refuses a path that holds anything but a page that heurlab wrote.

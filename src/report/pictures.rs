@@ -8,6 +8,7 @@ use crate::search::Picture;
 
 /// The trees of some searches, drawn to one scale.
 pub(super) fn trees(pictures: &[(String, Look, &Picture)]) -> Section {
+    let pictures: Vec<_> = pictures.iter().filter(|(.., picture)| picture.diagram.is_none()).collect();
     let layouts: Vec<_> = pictures.iter().map(|(.., picture)| layout(picture)).collect();
     let reach = |axis: usize| layouts.iter().flatten().map(|place| place[axis].abs()).fold(4.0, f64::max);
     let charts = pictures.iter().zip(&layouts).enumerate().map(|(number, ((label, look, picture), places))| {
@@ -68,6 +69,11 @@ pub(super) fn players(pictures: &[(String, Look, &Picture)]) -> Markup {
             h2 { "Paths" }
             div.players {
                 @for (label, _, picture) in pictures {
+                    @if let Some(diagram) = &picture.diagram {
+                        div { h3 { (label) ": " (picture.outcome) } (super::diagram::board(diagram)) p.caption { (picture.moves.join(" ")) } }
+                    }
+                }
+                @for (label, _, picture) in pictures.iter().filter(|(.., picture)| picture.diagram.is_none()) {
                     div.player data-states=(serde_json::json!(picture.states)) data-moves=(serde_json::json!(picture.moves)) data-columns=[picture.columns] data-map=[(!picture.backdrop.is_empty()).then(|| serde_json::json!(picture.backdrop))] {
                         h3 { (label) ": " (picture.outcome) }
                         div.board { (picture.states.first().map_or("", String::as_str)) }

@@ -2,6 +2,7 @@
 
 use super::statistics::mean;
 use super::trace::{Checkpoint, Trace, read_trials};
+use crate::document::Document;
 use crate::learn::{Measure, Record, UNTUNED};
 use crate::store::{JobSummary, Manifest, RunFolder, SeriesInfo, TestInfo, method_label};
 use crate::{Error, Result};
@@ -31,6 +32,8 @@ pub(super) struct Series {
     /// A tuner's trials for its first seed: a column for each measure, then one for each parameter.
     pub trials: Vec<Vec<f64>>,
     pub picture: Option<crate::search::Picture>,
+    /// The names and texts of the formulas that its first seed evolved.
+    pub pool: Vec<(String, String)>,
 }
 
 impl Series {
@@ -98,6 +101,7 @@ impl Results {
                 info: info.clone(),
                 is_baseline: info.method == UNTUNED,
                 picture: None,
+                pool: Vec::new(),
                 trials: Vec::new(),
                 begun: Vec::new(),
                 traces: vec![Trace { tests: tests.iter().map(checkpoint).collect(), ..Trace::default() }],
@@ -118,9 +122,9 @@ impl Results {
         self.runs.iter().any(|run| run.settings.contains_key("program"))
     }
 
-    /// Whether it is of a game.
+    /// Whether it is of a game, or of reading in Go.
     pub fn is_of_game(&self) -> bool {
-        self.runs.iter().any(|run| run.settings.contains_key("against"))
+        self.runs.iter().any(|run| run.settings.contains_key("against") || run.problem == "go")
     }
 
     /// Whether it is of a puzzle, whose searches may resign.
@@ -141,7 +145,7 @@ impl Results {
                     ..trace
                 })
             })
-            .collect::<Result<_>>()?;
+            .collect::<Result<Vec<_>>>()?;
         let is_tuner = |method: &toml::Value| {
             method.get("merit").is_some() && method_label(method).eq_ignore_ascii_case(&stored.method)
         };
@@ -164,8 +168,21 @@ impl Results {
             }
         }
         let picture = ended.first().map(|(part, _)| part.picture()).transpose()?.flatten();
-        let mut series =
-            Series { info: stored.clone(), is_baseline: stored.method == UNTUNED, traces, begun, picture, trials };
+        let mut pool = Vec::new();
+        if let Some(trace) = traces.first().filter(|trace| !trace.generations.is_empty()) {
+            let file = Document::read(&folder.part(stored, trace.seed).evaluator())?;
+            let formulas = file.table.get("formulas").and_then(toml::Value::as_table).into_iter().flatten();
+            pool.extend(formulas.filter_map(|(name, text)| Some((name.clone(), text.as_str()?.to_owned()))));
+        }
+        let mut series = Series {
+            info: stored.clone(),
+            is_baseline: stored.method == UNTUNED,
+            traces,
+            begun,
+            picture,
+            trials,
+            pool,
+        };
         if let Some(twin) = self.series.iter().find(|other| other.info.label() == stored.label()) {
             let figures = |series: &Series| {
                 Measure::ALL
@@ -186,8 +203,7 @@ impl Results {
         if failures > 0 {
             let effect = match self.is_of_program() {
                 true => "its figures leave them out",
-                false if self.is_of_game() => "they count as lost",
-                false => "they count as not solved",
+                false => "they count as not solved, or lost",
             };
             self.notes
                 .push(format!("{} failed on {failures} instance(s) of its last tests; {effect}", series.info.label()));

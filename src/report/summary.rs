@@ -20,7 +20,7 @@ impl Results {
     pub fn summary(&self) -> Sheet {
         let always: &[&str] = match self.is_of_program() {
             true => &["figure"],
-            false if self.is_of_game() => &["points", "score", "solved", "generated", "depth_gain"],
+            false if self.is_of_game() => &["points", "score", "solved", "wrong", "generated", "depth_gain"],
             false => &["solved", "penetrance", "path_length", "developed"],
         };
         let is_given =

@@ -29,6 +29,8 @@ pub(super) struct Trace {
     pub estimates: Vec<Estimate>,
     /// The developments for each problem of a sequence.
     pub turns: Vec<f64>,
+    /// For each generation of an evolution: its layer, and its champion's merit and size.
+    pub generations: Vec<(String, [f64; 2])>,
 }
 
 /// One test of one evaluator.
@@ -49,7 +51,15 @@ impl Checkpoint {
 impl Trace {
     pub fn read(part: &Part, info: &SeriesInfo, manifest: &Manifest) -> Result<Self> {
         let steps = part.open(TableName::Steps)?;
-        let mut parameters = steps.pick(&with_parameters(["spent"], info), &spread_out(steps.height()))?;
+        let mut parameters = steps.pick(&with_parameters(["size", "spent"], info), &spread_out(steps.height()))?;
+        let mut generations = Vec::new();
+        if parameters.remove(0).iter().any(|size| size.is_finite()) {
+            let steps = part.open(TableName::Steps)?.read()?;
+            let rows = steps.texts("layer")?.into_iter().zip(steps.numbers("merit")?).zip(steps.numbers("size")?);
+            generations.extend(
+                rows.filter(|row| row.1.is_finite()).map(|((layer, merit), size)| (layer.to_owned(), [merit, size])),
+            );
+        }
         let estimates = part.open(TableName::Estimates)?.read()?;
         let estimates = estimates.numbers("distance")?.into_iter().zip(estimates.numbers("value")?);
         Ok(Self {
@@ -60,6 +70,7 @@ impl Trace {
             },
             spent: parameters.remove(0),
             parameters,
+            generations,
             estimates: estimates.map(|(distance, value)| Estimate { distance, value }).collect(),
             ..Self::of_tests(&part.open(TableName::Tests)?.read()?, &manifest.tests)?
         })

@@ -15,6 +15,7 @@ mod operators;
 mod outcome;
 mod picture;
 mod prune;
+pub mod reading;
 mod searcher;
 mod settings;
 mod traverser;

@@ -2,10 +2,12 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::reading::Reading;
 use super::{NodeId, Outcome, Progress, SearchSettings, Traverser, states_along};
 use crate::Result;
 use crate::evaluator::Valuer;
-use crate::problem::{Instance, Problem};
+use crate::problem::go::{Aim, Board, show_move};
+use crate::problem::{Diagram, Instance, Problem};
 
 /// The most nodes, and the most moves, in a picture.
 const LARGEST: usize = 2000;
@@ -13,7 +15,7 @@ const LARGEST: usize = 2000;
 const MOST_RUNS: usize = 150_000;
 
 /// The first tree of a search, and the whole of its path.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Picture {
     /// Each node's parent. The root is its own.
     pub parents: Vec<NodeId>,
@@ -32,9 +34,28 @@ pub struct Picture {
     /// See [`Problem::backdrop`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub backdrop: Vec<Vec<u32>>,
+    /// For a reading in Go, in place of the tree and the states: the board with the main line on it.
+    pub diagram: Option<Diagram>,
 }
 
 impl Picture {
+    /// The picture of a reading in Go.
+    pub fn of_reading(board: &Board, aim: Aim, reading: &Reading) -> Self {
+        let points: Vec<String> = aim.points().iter().map(ToString::to_string).collect();
+        Self {
+            outcome: format!(
+                "{} {}, with {:?} to move: {}",
+                aim.name(),
+                points.join(" against "),
+                board.turn(),
+                reading.fate.name()
+            ),
+            moves: reading.line.iter().copied().map(show_move).collect(),
+            diagram: Some(board.diagram(aim.points(), &reading.line)),
+            ..Self::default()
+        }
+    }
+
     /// The picture of a search that gave `outcome`. Its tree is grown again, with single moves
     /// from the start, as far as the cap or as much as can be drawn.
     pub fn new<P: Problem>(
@@ -73,6 +94,7 @@ impl Picture {
             outcome: format!("{}{shortened}", outcome.ending.name()),
             moves: moves.iter().map(|&name| problem.show_move(name)).collect(),
             states: states_along(problem, instance, moves).map(|state| problem.show_state(&state)).collect(),
+            diagram: None,
             columns: problem.profile().board_columns,
             backdrop: Some(problem.backdrop())
                 .filter(|rows| rows.iter().map(Vec::len).sum::<usize>() <= MOST_RUNS)

@@ -81,9 +81,13 @@ impl Columns<'_> {
             .zip(["step", "spent", "searches", "failures"])
             .map(|(place, name)| counts(name, rows.iter().map(|row| row.counts[place] as f64)));
         let others = (0..)
-            .zip(["learning_seconds", "merit", "error"])
+            .zip(["learning_seconds", "merit", "error", "size"])
             .map(|(place, name)| numbers(name, rows.iter().map(|row| row.numbers[place])));
-        self.keyed(rows.len(), whole.chain(others).chain(self.parameters(rows.iter().map(|row| &*row.parameters))))
+        let layers = Column::new("layer".into(), rows.iter().map(|row| row.layer.as_deref()).collect::<Vec<_>>());
+        self.keyed(
+            rows.len(),
+            whole.chain(others).chain([layers]).chain(self.parameters(rows.iter().map(|row| &*row.parameters))),
+        )
     }
 
     pub fn searches(&self, rows: &[SearchRow], sample_every: u64) -> Vec<Column> {

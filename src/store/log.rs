@@ -24,8 +24,9 @@ pub struct JobLog {
 pub(super) struct StepRow<'r> {
     /// The step, and the developments, searches and failures so far.
     pub counts: [u64; 4],
-    /// The learning time, the merit and the error.
-    pub numbers: [f64; 3],
+    /// The learning time, the merit, the error and an evolved formula's size.
+    pub numbers: [f64; 4],
+    pub layer: Option<Cow<'r, str>>,
     pub parameters: Cow<'r, [f64]>,
 }
 
@@ -50,7 +51,8 @@ pub(super) struct TestRow<'r> {
 }
 
 fn parameters_of(evaluator: &Evaluator) -> Cow<'_, [f64]> {
-    evaluator.formula().map_or(&[][..], |formula| formula.values()).into()
+    // An evolved formula's parameters are not those of the start, whose names the columns have.
+    evaluator.formula().filter(|formula| !formula.has_evolved()).map_or(&[][..], |formula| formula.values()).into()
 }
 
 fn sample_every(searches: u64) -> u64 {
@@ -73,7 +75,13 @@ impl Sink for JobLog {
     fn step(&mut self, entry: &StepEntry) -> Result<()> {
         let row = StepRow {
             counts: [entry.step, entry.spent, entry.searches, entry.failures],
-            numbers: [entry.seconds, entry.adjustment.merit, entry.adjustment.error],
+            numbers: [
+                entry.seconds,
+                entry.adjustment.merit,
+                entry.adjustment.error,
+                entry.adjustment.generation.map_or(f64::NAN, |generation| generation.size as f64),
+            ],
+            layer: entry.adjustment.generation.map(|generation| generation.layer.into()),
             parameters: parameters_of(entry.evaluator),
         };
         self.saves.spool.push(TableName::Steps, &row);

@@ -242,3 +242,9 @@ pub fn without_times(mut rows: Vec<Value>) -> Vec<Value> {
 pub fn repository(path: &str) -> String {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path).display().to_string()
 }
+
+pub const GAME_METHODS: [&str; 3] = ["td", "rote", "imitate"];
+
+pub fn puzzle_methods() -> impl Iterator<Item = &'static str> {
+    heurlab::learn::METHODS.iter().map(|kind| kind.name).filter(|name| !GAME_METHODS.contains(name))
+}

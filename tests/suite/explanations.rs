@@ -123,6 +123,8 @@ fn a_puzzle_is_explained_and_a_users_words_stay_text_on_the_page() {
         desk.read("p.html").contains("&lt;script&gt;x")
             && desk.read("p.html").matches("aria-label=\"Board\"").count() == 2
     );
+    desk.refuses("explain tiles:3x3 --state '2 1 3 4 0 6 7 5 8' --instead U", &["cannot reach the goal"]);
+    assert!(number(&desk.json("explain connect4 --state 121212 --move 1 --instead 2")[0], "difference") > 0.5);
     desk.refuses(&format!("{line} --move X"), &["--move", "legal moves are"]);
     desk.refuses(&format!("{line} --page h.toml"), &["not replaced"]);
     desk.write("h.toml", "formula = 'manhattan'\nsituation = [{ when = '1', says = '{manhatan}' }]");

@@ -173,13 +173,18 @@ fn positions_are_read_as_people_write_them() {
         "W:W21,23-32:B1-10,12,22\nB:WK5:B9",
         &[
             "1. 11-15 22-18 2. 15x22\nb : b9 : wk5.",
-            "[Event \"A\"]\n1. 11-15 {a} 22-18 (1... 23-19)\n2. 15x22 *\n[FEN \"B:WK5:B9\"]",
+            "My games\n[Event \"A\"]\n1. 11-15 {a} 22-18 (1... 23-19) ; b\n2. 15x22 *\n[FEN \"B:WK5:B9\"]",
         ],
     );
     same(
         "backgammon",
         "4HPwATDgc/ABMA",
-        &["Position ID\r\n\"4HPwATDgc/ABMA\"\r\n", "4HPwATDgc/ABMA:cAkAAAAAAAAA", "start"],
+        &[
+            "Position ID\r\n\"4HPwATDgc/ABMA\"\r\n",
+            "4HPwATDgc/ABMA:cAkAAAAAAAAA",
+            "Position ID: 4HPwATDgc/ABMA",
+            "start",
+        ],
     );
 }
 
@@ -189,6 +194,7 @@ fn an_illegal_move_or_position_says_why_and_lists_the_legal_moves() {
     desk.refuses("moves connect4 --state 4444444", &["move 7", "full", "3, 5, 2, 6, 1, 7"]);
     desk.refuses("moves connect4 --state 12121213", &["move 8", "game is over"]);
     desk.refuses("moves checkers --state '11-15 22-18 9-13'", &["Black must capture", "15x22"]);
+    desk.write("t.txt", "4445555422l\n44455554221").refuses("solve connect4 t.txt", &["t.txt, line 1", "move 11"]);
     desk.refuses("moves checkers --state B:W1:B5", &["square 1 would be a king"]);
     desk.write("g.pdn", "[Event \"A\"]\n1. 11-15\n23-20 *")
         .refuses("solve checkers g.pdn", &["g.pdn, line 3", "cannot go there", "23-19"]);

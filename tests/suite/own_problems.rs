@@ -1,7 +1,5 @@
 //! What holds for every kind of problem that a user can bring.
 
-use heurlab::learn::METHODS;
-
 use crate::common::*;
 
 fn kinds() -> [String; 6] {
@@ -11,7 +9,7 @@ fn kinds() -> [String; 6] {
 
 #[test]
 fn every_method_and_chart_works_on_every_kind() {
-    let methods: Vec<String> = METHODS.iter().map(|kind| format!("'{}'", kind.name)).collect();
+    let methods: Vec<String> = puzzle_methods().map(|name| format!("'{name}'")).collect();
     for problem in kinds() {
         let desk = Desk::new();
         let experiment = format!(
@@ -20,7 +18,7 @@ fn every_method_and_chart_works_on_every_kind() {
              method = [{}, {{ name = 'best', label = 'network', evaluator = 'network' }}]",
             methods.join(", ")
         );
-        assert_eq!(desk.write("e.toml", experiment).json("run e.toml --out run").len(), 2 * (METHODS.len() + 1));
+        assert_eq!(desk.write("e.toml", experiment).json("run e.toml --out run").len(), 2 * (methods.len() + 1));
         assert!(desk.read("run/index.html").contains("<svg"));
     }
 }

@@ -5,6 +5,7 @@ use std::time::Duration;
 use heurlab::evaluator::{Evaluator, EvaluatorSource, FormulaSource, NetworkShape};
 use heurlab::learn::*;
 use heurlab::problem::Observable;
+use heurlab::problem::connect4::Connect4;
 use heurlab::problem::tiles::Tiles16;
 use heurlab::random::Streams;
 use heurlab::search::SearchSettings;
@@ -73,8 +74,12 @@ fn goes_on_exactly(method: &str, source: &EvaluatorSource, developments: u64, se
         search: search.clone(),
     };
     let arena = ProblemArena::new(&puzzle, search, vec![test]).unwrap().solving(sequence);
+    goes_on_exactly_in(&arena, method, source, developments);
+}
+
+fn goes_on_exactly_in(arena: &dyn Arena, method: &str, source: &EvaluatorSource, developments: u64) {
     let job = Job {
-        arena: &arena,
+        arena,
         method: &*(MethodKind::named(method).unwrap().read)(Default::default()).unwrap(),
         start: source.build(arena.purpose(), &mut stream(1)).unwrap(),
         budget: Budget::Developments(developments),
@@ -94,8 +99,13 @@ fn goes_on_exactly(method: &str, source: &EvaluatorSource, developments: u64, se
 #[test]
 fn every_method_goes_on_exactly_from_any_save() {
     let formula = EvaluatorSource::Formula(FormulaSource::untuned(Tiles16::new(3, 4, "blank-last").unwrap().profile()));
-    for kind in METHODS.iter().filter(|kind| kind.name != UNTUNED) {
-        goes_on_exactly(kind.name, &formula, 60_000, None);
+    for method in puzzle_methods().filter(|&name| name != UNTUNED) {
+        goes_on_exactly(method, &formula, if method == "evolve" { 1_200_000 } else { 60_000 }, None);
+    }
+    let game = Connect4::default();
+    let arena = GameArena::new(&game, SearchSettings::to_depth(2), Rival::Random, Vec::new());
+    for method in GAME_METHODS {
+        goes_on_exactly_in(&arena, method, &EvaluatorSource::Formula(FormulaSource::untuned(game.profile())), 100_000);
     }
     for method in ["hill-climb", "depth-fit"] {
         goes_on_exactly(method, &formula, 60_000, Some(Sequence { problems: 30, learn_on: 25 }));
@@ -110,7 +120,7 @@ fn every_method_goes_on_exactly_from_any_save() {
 }
 
 fn every_method() -> String {
-    let methods: Vec<_> = METHODS.iter().map(|kind| format!("'{}'", kind.name)).collect();
+    let methods: Vec<_> = puzzle_methods().map(|name| format!("'{name}'")).collect();
     format!(
         "problem = 'tiles:3x4'\nbudget.developments = 200_000\ntest.random = 10\nmarks = [0, 50_000]\n\
          method = [{}, {{ name = 'lookahead', label = 'network', evaluator = 'network' }}]",
@@ -124,7 +134,7 @@ fn a_hundred_kills_and_any_split_of_the_work_end_in_the_same_tables() {
     told(desk.write("e.toml", every_method()), "run e.toml --out whole --threads 1");
     let (whole, mut kills, mut resumptions) = (contents(&desk, "whole"), 0, 0);
     for run in (0..).map(|round| format!("killed-{round}")) {
-        let is_over = || files_in(&desk.path(&run).join("jobs")).len() > METHODS.len();
+        let is_over = || files_in(&desk.path(&run).join("jobs")).len() > puzzle_methods().count();
         // Kills come later and later, so that even a slow machine gets somewhere.
         for longest in (60..).step_by(3).take_while(|_| !is_over()).take(100 - kills) {
             let mut child =

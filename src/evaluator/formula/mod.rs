@@ -3,6 +3,7 @@
 mod compile;
 mod concept;
 mod contrast;
+mod expression;
 mod graph;
 mod operation;
 mod program;
@@ -16,11 +17,14 @@ use serde::{Deserialize, Serialize};
 use super::inputs::{Inputs, Row};
 use super::{Parameter, Space, Valuer};
 use crate::Result;
+use crate::document::{Document, decode, encode};
 use crate::error::require;
 use crate::problem::{Observable, Profile};
-use crate::saving::resumable;
+use crate::saving::{Resumable, put, take};
 pub use concept::{Concept, ConceptKind, Remark};
 pub use contrast::{Contrast, Share};
+pub(crate) use expression::{Expression, Head};
+pub(crate) use operation::Operation;
 use program::{Program, Registers};
 pub(crate) use syntax::is_name;
 
@@ -39,6 +43,9 @@ pub struct FormulaSource {
     /// Named formulas, which the text and each other may use.
     #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
     pub formulas: IndexMap<String, String>,
+    /// Those of the named formulas that `evolve` found, each with the level of its layer.
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    pub pool: IndexMap<String, u32>,
     /// In a hierarchy: the least difference between two values that is worth a word. It is the goodness metric.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub significant: Option<f64>,
@@ -95,13 +102,29 @@ pub struct Formula {
     units: Units,
 }
 
-resumable!(Formula: values, units; fixed: compiled);
+impl Resumable for Formula {
+    fn save_state(&self, tape: &mut Vec<u8>) {
+        // Only evolution changes a formula's text.
+        let text = self.has_evolved().then(|| encode(&self.compiled.source).unwrap_or_default().to_string());
+        put(&(text, &self.values, self.units), tape);
+    }
+
+    fn restore_state(&mut self, tape: &mut &[u8]) -> Result<()> {
+        let (text, values, units): (Option<String>, _, _) = take(tape)?;
+        if let Some(text) = text {
+            *self = self.rewritten(decode(Document::parse("a save".as_ref(), text)?.table)?)?;
+        }
+        (self.values, self.units) = (values, units);
+        Ok(())
+    }
+}
 
 #[derive(Debug)]
 struct Compiled {
     source: FormulaSource,
     space: Space,
     program: Program,
+    profile: Arc<Profile>,
 }
 
 /// The straight line that takes a formula's result into the units of distance.
@@ -121,15 +144,45 @@ impl Units {
 impl Formula {
     /// Compiles a formula for a problem. A fault is an [`Error::Setting`](crate::Error::Setting).
     pub fn new(source: FormulaSource, profile: &Profile) -> Result<Self> {
+        Self::compiled(source, Arc::new(profile.clone()))
+    }
+
+    /// Another formula for the same problem.
+    pub fn rewritten(&self, source: FormulaSource) -> Result<Self> {
+        Self::compiled(source, Arc::clone(&self.compiled.profile))
+    }
+
+    /// Whether `evolve` wrote it.
+    pub fn has_evolved(&self) -> bool {
+        !self.compiled.source.pool.is_empty()
+    }
+
+    /// The named formula called `name`, by itself, if there is one.
+    pub fn part(&self, name: &str) -> Result<Option<Self>> {
+        if self.compiled.source.formula == name {
+            return Ok(Some(self.clone()));
+        }
+        let is_named = self.compiled.source.named().any(|(own, _)| own == name);
+        is_named.then(|| self.rewritten(FormulaSource { formula: name.into(), ..self.source() })).transpose()
+    }
+
+    /// Whether `other` is sure to give the same values.
+    pub(super) fn is_same_as(&self, other: &Self) -> bool {
+        let has_the_same_text =
+            Arc::ptr_eq(&self.compiled, &other.compiled) || self.compiled.source == other.compiled.source;
+        (&self.values, self.units) == (&other.values, other.units) && has_the_same_text
+    }
+
+    fn compiled(source: FormulaSource, profile: Arc<Profile>) -> Result<Self> {
         let units = Units { scale: source.scale.unwrap_or(1.0), offset: source.offset.unwrap_or(0.0) };
         require(units.scale > 0.0 && units.scale.is_finite(), "scale", "must be a number above 0")?;
         require(units.offset.is_finite(), "offset", "must be a finite number")?;
         let is_positive = source.significant.is_none_or(|least| least > 0.0 && least.is_finite());
         require(is_positive, "significant", "must be a number above 0")?;
         let space = Space::new(&source.parameters, &profile.parts)?;
-        let program = compile::compile(&source, &space, profile)?;
+        let program = compile::compile(&source, &space, &profile)?;
         let values = space.slots().iter().map(|slot| slot.start).collect();
-        Ok(Self { compiled: Arc::new(Compiled { source, space, program }), values, units })
+        Ok(Self { compiled: Arc::new(Compiled { source, space, program, profile }), values, units })
     }
 
     /// Compiles a text that has no parameters.

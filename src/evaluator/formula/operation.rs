@@ -1,7 +1,7 @@
 //! The arithmetic of formulas: each operation's value and its derivatives.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Operation {
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize)]
+pub(crate) enum Operation {
     Add,
     Subtract,
     Multiply,

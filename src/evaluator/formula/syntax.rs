@@ -55,9 +55,9 @@ fn continues_name(c: char) -> bool {
     c.is_alphanumeric() || c == '_'
 }
 
-const SIGN_BINDS: u8 = 4;
+pub(super) const SIGN_BINDS: u8 = 4;
 /// Each operator, and how tightly it binds to its left and to its right.
-const OPERATORS: [(&str, Operation, u8, u8); 12] = [
+pub(super) const OPERATORS: [(&str, Operation, u8, u8); 12] = [
     ("<=", Operation::AtMost, 1, 2),
     (">=", Operation::AtLeast, 1, 2),
     ("==", Operation::Equal, 1, 2),

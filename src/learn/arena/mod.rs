@@ -2,6 +2,7 @@
 
 mod estimates;
 mod game;
+mod go;
 mod labels;
 mod problem;
 mod sequence;
@@ -11,10 +12,11 @@ use std::ops::Range;
 
 pub use estimates::Estimate;
 pub use game::{GameArena, GameTask, GameTest, Rival};
+pub use go::GoArena;
 pub use problem::{ProblemArena, TestSet};
 pub use sequence::{Sequence, Turn};
 
-use super::{Harvest, Labelling, Merit, Notebook, Record};
+use super::{Harvest, Labelling, Merit, Notebook, Record, Trial};
 use crate::Result;
 use crate::evaluator::{Evaluator, Purpose};
 use crate::random::Streams;
@@ -24,6 +26,14 @@ use crate::search::Picture;
 pub trait Arena: Send + Sync {
     /// The problem and goal.
     fn purpose(&self) -> &Purpose<'_>;
+
+    /// The kinds of trial in its training and tests.
+    fn trials(&self) -> &'static [Trial];
+
+    /// The figure of merit of a method that names none, if it is not the penetrance.
+    fn usual_merit(&self) -> Option<&'static str> {
+        None
+    }
 
     /// Refuses an evaluator, or a figure of merit, that its searches cannot use.
     fn check(&self, evaluator: &Evaluator, merit: Option<&Merit>) -> Result<()>;
@@ -54,6 +64,9 @@ pub trait Workout {
 
     /// The most developments that one trial can make.
     fn longest_search(&self) -> u64;
+
+    /// Has the trials from now on be of the task at this place in [`Purpose::layers`].
+    fn turn_to_layer(&mut self, _layer: usize) {}
 
     /// Whether the starts are the successive positions in a [`Sequence`] of problems.
     fn is_sequence(&self) -> bool {

@@ -174,6 +174,10 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         &self.purpose
     }
 
+    fn trials(&self) -> &'static [Trial] {
+        &[Trial::Search]
+    }
+
     fn check(&self, evaluator: &Evaluator, merit: Option<&Merit>) -> Result<()> {
         for search in self.tests.iter().map(|test| &test.search).chain([&self.search]).filter(|search| search.both_ends)
         {
@@ -191,9 +195,9 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
 
     fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w> {
         let Some(Sequence { problems, learn_on }) = self.sequence else {
-            return Box::new(ProblemWorkout { arena: self, streams, notebook });
+            return Box::new(ProblemWorkout::new(self, streams, notebook));
         };
-        let shared = ProblemWorkout { arena: self, streams: streams.shared(), notebook };
+        let shared = ProblemWorkout::new(self, streams.shared(), notebook);
         Box::new(SequenceWorkout::new(
             self,
             notebook,
@@ -228,7 +232,7 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
     }
 
     fn validate(&self, evaluator: &Evaluator, merit: &Merit, notebook: &Notebook) -> Result<f64> {
-        let workout = ProblemWorkout { arena: self, streams: Streams::new(0, "the choice of the best seed"), notebook };
+        let workout = ProblemWorkout::new(self, Streams::new(0, "the choice of the best seed"), notebook);
         let records =
             workout.records("validation", std::slice::from_ref(evaluator), 0..VALIDATION, merit.needs_optimal())?;
         Ok(merit.score(&records, self.longest_search()).iter().sum::<f64>() / records.len() as f64)

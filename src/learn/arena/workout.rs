@@ -11,16 +11,31 @@ use crate::Result;
 use crate::evaluator::Evaluator;
 use crate::learn::{Harvest, Labelling, Notebook, Record};
 use crate::problem::{Instance, Problem};
-use crate::random::Streams;
+use crate::random::{Stream, Streams};
 use crate::search::search_each;
 
 pub(super) struct ProblemWorkout<'a, P: Problem> {
-    pub arena: &'a ProblemArena<'a, P>,
-    pub streams: Streams,
-    pub notebook: &'a Notebook,
+    arena: &'a ProblemArena<'a, P>,
+    streams: Streams,
+    notebook: &'a Notebook,
+    /// If there is one, the trials start from walks of this many steps from the goal.
+    walk: Option<usize>,
 }
 
-impl<P: Problem> ProblemWorkout<'_, P> {
+impl<'a, P: Problem> ProblemWorkout<'a, P> {
+    pub fn new(arena: &'a ProblemArena<'a, P>, streams: Streams, notebook: &'a Notebook) -> Self {
+        Self { arena, streams, notebook, walk: None }
+    }
+
+    fn near_goal(&self, steps: usize, stream: &mut Stream) -> Instance<P> {
+        match self.arena.training.choose(stream) {
+            Some(Instance { goal, .. }) => {
+                Instance { start: self.arena.problem.walk_back(goal, steps, stream), goal: goal.clone() }
+            }
+            None => self.arena.problem.instance_near_goal(steps, stream),
+        }
+    }
+
     /// Start number `index`. With a chance of `walks`, it is a random walk from the goal.
     pub fn start(&self, index: u64, walks: f64) -> (Instance<P>, Origin) {
         let problem = self.arena.problem;
@@ -29,12 +44,7 @@ impl<P: Problem> ProblemWorkout<'_, P> {
             let mut steps = 0;
             let instance = self.arena.unseen(stream, |stream| {
                 steps = stream.random_range(1..=problem.profile().longest_walk.max(1));
-                match self.arena.training.choose(stream) {
-                    Some(Instance { goal, .. }) => {
-                        Instance { start: problem.walk_back(goal, steps, stream), goal: goal.clone() }
-                    }
-                    None => problem.instance_near_goal(steps, stream),
-                }
+                self.near_goal(steps, stream)
             });
             return (instance, Origin::Walk(steps));
         }
@@ -50,7 +60,13 @@ impl<P: Problem> ProblemWorkout<'_, P> {
         starts: Range<u64>,
         needs_optimal: bool,
     ) -> Result<Vec<Record>> {
-        let instances: Vec<_> = starts.clone().map(|index| self.start(index, 0.0).0).collect();
+        let start = |index| match self.walk {
+            Some(steps) => {
+                self.arena.unseen(&mut self.streams.stream("start", index), |stream| self.near_goal(steps, stream))
+            }
+            None => self.start(index, 0.0).0,
+        };
+        let instances: Vec<_> = starts.clone().map(start).collect();
         let mut records = self.arena.records(
             &self.notebook.chapter(kind, evaluators),
             starts.start,
@@ -84,6 +100,10 @@ impl<P: Problem> Workout for ProblemWorkout<'_, P> {
                 })
             });
         harvests?.into_iter().collect()
+    }
+
+    fn turn_to_layer(&mut self, layer: usize) {
+        self.walk = [5, 2].get(layer).map(|share| self.arena.problem.profile().longest_walk.div_ceil(*share));
     }
 
     fn longest_search(&self) -> u64 {

@@ -63,7 +63,7 @@ impl Learner for FormulaFit {
         self.pool.push_front(newest);
         // A few new samples would hardly move the fit, and it would cost as much as ever.
         if self.unfitted == 0 || (self.fitting.pool > 0 && 10 * self.unfitted < self.fitted) {
-            return Ok(Adjustment { merit: f64::NAN, error: f64::NAN });
+            return Ok(Adjustment::NOTHING);
         }
         let samples = self.pooled();
         (self.fitted, self.unfitted) = (samples.labels.len(), 0);
@@ -75,7 +75,7 @@ impl Learner for FormulaFit {
         if let Some((formula, _)) = fitted {
             self.current = formula;
         }
-        Ok(Adjustment { merit: f64::NAN, error })
+        Ok(Adjustment { error, ..Adjustment::NOTHING })
     }
 
     fn evaluator(&self) -> Evaluator {

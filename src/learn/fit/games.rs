@@ -148,7 +148,7 @@ impl Learner for RoteLearner {
             let lesson = harvest.labels.iter().enumerate().map(|(row, &label)| (harvest.inputs.row(row).codes, label));
             Arc::make_mut(rote).remember(lesson, self.capacity);
         }
-        Ok(Adjustment { merit: f64::NAN, error: f64::NAN })
+        Ok(Adjustment::NOTHING)
     }
 
     fn evaluator(&self) -> Evaluator {

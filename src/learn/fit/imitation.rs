@@ -8,6 +8,7 @@ use super::{Harvest, Reaper};
 use crate::Result;
 use crate::evaluator::{Evaluator, Formula, Units};
 use crate::learn::{Adjustment, Learner, Meter};
+use crate::optimise::regression::Moments;
 use crate::random::Stream;
 use crate::saving::resumable;
 
@@ -17,6 +18,8 @@ const BATCH: usize = 48;
 const SHARED_ERROR: f64 = 0.03;
 /// An error counts up to this many points, so that a few wild positions do not rule the fit.
 const LARGEST_ERROR: f64 = 0.05;
+/// The fit waits for a step with this many samples, from which to judge the formula's units.
+const ENOUGH_TO_SCALE: usize = 1000;
 const DECAYS: [f64; 2] = [0.9, 0.998];
 
 pub(super) struct Imitation {
@@ -36,15 +39,14 @@ impl Imitation {
         Self { formula: formula.clone(), reaper, rate, axes, steps: 0 }
     }
 
-    /// Puts the formula in the teacher's units: by the differences among siblings, and then by the mean.
+    /// Gives the formula the spread and the mean of the teacher's values.
     fn rescale(&mut self, harvest: &Harvest) {
         let formula = self.formula.clone().in_units(Units::SAME);
         let mut machine = formula.machine();
         let values: Vec<f64> = (0..harvest.labels.len()).map(|row| machine.value(harvest.inputs.row(row))).collect();
-        let spread =
-            |list: &[f64]| harvest.groups().map(|group| (list[group.start] - list[group.end - 1]).abs()).sum::<f64>();
-        let scale = spread(&harvest.labels) / spread(&values);
-        let offset = (harvest.labels.iter().sum::<f64>() - scale * values.iter().sum::<f64>()) / values.len() as f64;
+        let Moments { means, variances, .. } = Moments::of(&values, &harvest.labels);
+        let scale = (variances[1] / variances[0]).sqrt();
+        let offset = means[1] - scale * means[0];
         // One that is near enough keeps its units, and so the meaning of its `significant`.
         if offset.is_finite() && scale > 0.0 && !(0.25..4.0).contains(&(scale / self.formula.units().scale)) {
             self.formula = formula.in_units(Units { scale, offset });
@@ -85,12 +87,15 @@ impl Learner for Imitation {
     fn step(&mut self, meter: &mut Meter, stream: &mut Stream) -> Result<Adjustment> {
         let harvest = self.reaper.reap(&self.evaluator(), 0.3, meter)?;
         if self.steps == 0 {
+            if harvest.labels.len() < ENOUGH_TO_SCALE {
+                return Ok(Adjustment::NOTHING);
+            }
             self.rescale(&harvest);
         }
         let (mut groups, rate): (Vec<_>, _) = (harvest.groups().collect(), self.rate * (1.0 - meter.progress()));
         groups.shuffle(stream);
         let error: f64 = groups.chunks(BATCH).map(|groups| self.descend(&harvest, groups, rate)).sum();
-        Ok(Adjustment { merit: f64::NAN, error: error / harvest.labels.len() as f64 })
+        Ok(Adjustment { error: error / harvest.labels.len() as f64, ..Adjustment::NOTHING })
     }
 
     fn evaluator(&self) -> Evaluator {

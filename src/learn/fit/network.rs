@@ -75,7 +75,7 @@ impl Learner for NetworkFit {
             })?;
         }
         *current = trainer.network().clone().into();
-        Ok(Adjustment { merit: f64::NAN, error })
+        Ok(Adjustment { error, ..Adjustment::NOTHING })
     }
 
     fn evaluator(&self) -> Evaluator {

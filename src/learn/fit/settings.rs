@@ -32,12 +32,8 @@ impl Fitting {
     fn learner(self, start: &Evaluator, purpose: &Purpose, labelling: Labelling) -> Result<Option<Box<dyn Learner>>> {
         require(self.penalty.is_none_or(|penalty| (0.0..1e9).contains(&penalty)), "penalty", "must be 0 or more")?;
         require(self.pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
-        let is_for_it = purpose.game.is_none() || matches!(labelling, Labelling::Played(_));
-        require(
-            is_for_it,
-            "",
-            "this method is for puzzles; a game has `td`, `lookahead`, `rote`, `imitate` and the tuners",
-        )?;
+        let is_for_it = purpose.is_puzzle() || matches!(labelling, Labelling::Played(_));
+        require(is_for_it, "", "this method is for puzzles; try `evolve`, a tuner or, in a game, `td`")?;
         // Only backed-up values can be those of dead ends.
         let survey = if let Labelling::BackedUp { .. } = labelling { *purpose.survey() } else { Survey::default() };
         Ok(learnable_formula(start, purpose)?

@@ -129,6 +129,10 @@ impl Arena for ProgramArena<'_> {
         &self.purpose
     }
 
+    fn trials(&self) -> &'static [super::Trial] {
+        &[super::Trial::Program]
+    }
+
     fn check(&self, _: &Evaluator, merit: Option<&Merit>) -> Result<()> {
         let is_known = merit.is_none_or(|merit| merit.measures().all(|measure| measure.is_of(super::Trial::Program)));
         require(is_known, "merit", "a program has only the measures `figure` and `seconds`")

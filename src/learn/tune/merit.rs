@@ -76,7 +76,7 @@ impl Merit {
             numbers.clear();
             numbers.extend(self.measures().map(|measure| {
                 let value = measure.of(record);
-                if !measure.is_cost || measure.is_of_estimate() || record.is_solved() {
+                if !measure.is_cost || measure.is_of_estimate() || measure.name == "wrong" || record.is_solved() {
                     return value;
                 }
                 let each_development = value / record.effort.developed.max(1) as f64;

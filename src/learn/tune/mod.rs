@@ -92,7 +92,7 @@ impl Learner for Learning {
             let instances = objective.fresh(2);
             objective.compare(&[self.tuner.best()], instances)?;
         }
-        Ok(Adjustment { merit: self.merit.sign() * objective.total / objective.count as f64, error: f64::NAN })
+        Ok(Adjustment::of_merit(self.merit.sign() * objective.total / objective.count as f64))
     }
 
     fn evaluator(&self) -> Evaluator {

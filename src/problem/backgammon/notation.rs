@@ -17,8 +17,9 @@ pub(super) fn show_id(position: &Position) -> String {
     BASE64.encode(&packed.to_le_bytes()[..ID_BYTES])
 }
 
-/// A match ID may follow, after a colon.
+/// A label such as `Position ID:` may come first, and a match ID may follow after a colon.
 pub(super) fn read_id(text: &str) -> Result<Position, String> {
+    let text = text.split_once(" ID:").map_or(text, |(_, after_label)| after_label);
     let id = text.split(':').next().unwrap_or(text).trim_matches(|c: char| c.is_whitespace() || "\",;=".contains(c));
     let refuse = |why: &str| format!("`{}` is not a position ID: {why}", excerpt(id));
     let bytes = BASE64.decode(id).ok().filter(|bytes| bytes.len() == ID_BYTES);
@@ -162,6 +163,7 @@ pub(super) fn diagram(Position { own, foe }: &Position) -> Diagram {
     rows.push(Vec::new());
     rows.extend(half(std::array::from_fn(|place| 12 - place), -(TALLEST as i8), (1, foe[BAR])).into_iter().rev());
     let [own_pips, foe_pips] = [own, foe].map(super::features::pips);
-    let caption = format!("You: {own_pips} pips, {} off. Opponent: {foe_pips} pips, {} off.", own[OFF], foe[OFF]);
+    let caption =
+        format!("You (X, or dark): {own_pips} pips, {} off. Opponent: {foe_pips} pips, {} off.", own[OFF], foe[OFF]);
     Diagram { rows, caption }
 }

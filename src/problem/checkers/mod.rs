@@ -125,6 +125,12 @@ impl Game for Checkers {
             }
         };
         let rows = (0..8).map(|row| (0..8).map(|column| cell(row, column)).collect()).collect();
-        Diagram { rows, caption: "Black starts on 1 to 12, at the top.".into() }
+        Diagram {
+            rows,
+            caption: format!(
+                "{} is to move.",
+                if board.is_blacks_turn { "Black (X), from the top," } else { "White (O), from the bottom," }
+            ),
+        }
     }
 }

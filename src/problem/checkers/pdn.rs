@@ -93,13 +93,14 @@ fn tokens(text: &str) -> Result<Vec<(usize, &str)>, (usize, String)> {
         let length = match rest.as_bytes()[0] {
             b'[' => closed_by(']')?,
             b'{' => closed_by('}')?,
+            b';' | b'%' => rest.find(['\n', '\r']).unwrap_or(rest.len()),
             b'(' | b')' => 1,
             _ => rest.find(|c| is_gap(c) || "[{()".contains(c)).unwrap_or(rest.len()),
         };
         match &rest[..length] {
             "(" => variations.push(place),
             ")" => drop(variations.pop()),
-            token if variations.is_empty() && !token.starts_with(['{', '$']) => found.push((place, token)),
+            token if variations.is_empty() && !token.starts_with(['{', '$', ';', '%']) => found.push((place, token)),
             _ => {}
         }
         rest = &rest[length..];
@@ -160,7 +161,13 @@ pub(super) fn read_games(game: &Checkers, text: &str) -> Result<Vec<Board>, Line
         filled_lines(text).any(|(_, line)| line.starts_with('[')) && !filled_lines(text).all(|row| is_lone_fen(row.1));
     if has_tags || text.split_whitespace().next_back().is_some_and(|word| RESULTS.contains(&word)) {
         let line_of = |place: usize| numbered_lines(&format!("{}.", &text[..place])).count();
-        return last_positions(game, text).map_err(|(place, why)| LineError::new(line_of(place), why));
+        // A title may stand above the first tag.
+        let title = text
+            .find('[')
+            .filter(|&tag| text.trim_start().starts_with(char::is_alphabetic) && !text[..tag].contains(':'))
+            .unwrap_or(0);
+        return last_positions(game, &text[title..])
+            .map_err(|(place, why)| LineError::new(line_of(title + place), why));
     }
     let is_title = |line: &str| !line.contains(':') && line.starts_with(char::is_alphabetic);
     parse_rows(filled_lines(text), is_title, |row| read_game(game, row))

@@ -16,8 +16,8 @@ use super::{Algorithm, MoveOrder, SearchSettings};
 use crate::Result;
 use crate::error::require;
 use crate::evaluator::Evaluator;
-use crate::problem::Game;
 use crate::problem::game::{Choices, legal_moves};
+use crate::problem::{Game, Observable};
 use crate::random::Stream;
 use judge::Judge;
 use tree::{Rules, TO_THE_END, Tree};
@@ -47,6 +47,9 @@ pub struct GameSearch<'g, G: Game> {
     limit: u64,
     choices: Choices<G>,
 }
+
+/// A move, the position that it leaves, and its worth to the mover.
+pub type Valued<G> = (<G as Game>::Move, <G as Observable>::State, Worth);
 
 /// What a search found out about a position.
 pub struct Analysis<G: Game> {
@@ -86,7 +89,7 @@ impl<'g, G: Game> GameSearch<'g, G> {
     }
 
     /// The best move in a game that is not over, and its worth. `stream` breaks ties.
-    pub fn choose(&mut self, state: &G::State, roll: usize, stream: &mut Stream) -> Result<(G::Move, G::State, Worth)> {
+    pub fn choose(&mut self, state: &G::State, roll: usize, stream: &mut Stream) -> Result<Valued<G>> {
         let (game, mut choices) = (self.game, std::mem::take(&mut self.choices));
         choices.clear();
         game.moves(state, roll, &mut choices);
@@ -99,7 +102,7 @@ impl<'g, G: Game> GameSearch<'g, G> {
     }
 
     /// Every move with its worth to the mover, the best first.
-    pub fn rank(&mut self, state: &G::State, roll: usize) -> Result<Vec<(G::Move, G::State, Worth)>> {
+    pub fn rank(&mut self, state: &G::State, roll: usize) -> Result<Vec<Valued<G>>> {
         let mut ranked = Vec::new();
         for choice in legal_moves(self.game, state, roll) {
             let (worth, _) = self.run(|tree, depth| tree.best_of(state, std::slice::from_ref(&choice), depth))?;

@@ -165,6 +165,14 @@ impl<G: Game> Arena for GameArena<'_, G> {
         &self.purpose
     }
 
+    fn trials(&self) -> &'static [Trial] {
+        &[Trial::Match, Trial::Position]
+    }
+
+    fn usual_merit(&self) -> Option<&'static str> {
+        Some("points")
+    }
+
     fn check(&self, evaluator: &Evaluator, merit: Option<&Merit>) -> Result<()> {
         for search in self.tests.iter().map(|test| &test.search).chain([&self.search]) {
             GameSearch::new(self.game, evaluator, search).map_err(Error::without_key)?;
