@@ -69,11 +69,16 @@ pub(crate) fn remove(path: &Path) -> Result<()> {
         .or_else(|cause| if cause.kind() == io::ErrorKind::NotFound { Ok(()) } else { Err(Error::io(path)(cause)) })
 }
 
+#[cfg(feature = "lab")]
+pub(crate) fn is_draft(entry: &fs::DirEntry) -> bool {
+    entry.file_name().as_encoded_bytes().starts_with(DRAFT.as_bytes())
+}
+
 /// Removes the drafts that killed processes left in `folder`, and down to `depth` folders below it.
 #[cfg(feature = "lab")]
 pub(crate) fn remove_old_drafts(folder: &Path, depth: u32) {
     for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().as_encoded_bytes().starts_with(DRAFT.as_bytes()) {
+        if is_draft(&entry) {
             // One that stays does no harm.
             let _ = fs::remove_file(entry.path());
         } else if depth > 0 && entry.file_type().is_ok_and(|kind| kind.is_dir()) {

@@ -52,6 +52,9 @@ pub(super) fn learn(mut plan: Plan, manifest: &Manifest, options: &RunOptions) -
     if !matches!(outcome, Err(Error::Io { .. } | Error::Interrupted)) {
         claim.end(false)?;
         // It stays if another command has saves there.
+        if std::fs::read_dir(&folder).into_iter().flatten().flatten().all(|entry| files::is_draft(&entry)) {
+            files::remove_old_drafts(&folder, 0);
+        }
         let _ = std::fs::remove_dir(folder);
     }
     outcome

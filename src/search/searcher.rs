@@ -19,7 +19,7 @@ use crate::{Error, Result};
 ///
 /// ```
 /// use heurlab::evaluator::{Evaluator, Formula};
-/// use heurlab::problem::{Problem, tiles::Tiles16};
+/// use heurlab::problem::{Observable, Problem, tiles::Tiles16};
 /// use heurlab::search::{Ending, SearchSettings, Searcher};
 ///
 /// let puzzle = Tiles16::new(3, 3, "blank-last")?;

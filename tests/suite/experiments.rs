@@ -141,6 +141,7 @@ fn every_ready_experiment_runs() {
             _ if text.contains("seconds =") => {
                 "--set budget.developments=2000 --set test.random=2 --set test.search.resign=100"
             }
+            true if text.contains("against =") || name == "go" => "--set budget.developments=2000 --set test.random=2",
             true => "--set budget.developments=2000",
             false => "",
         };

@@ -2,7 +2,7 @@
 //! twsearch's permutation puzzles, Rubik's Cube and pancakes.
 //!
 //! ```
-//! use heurlab::problem::Problem;
+//! use heurlab::problem::{Observable, Problem};
 //! use heurlab::problem::vector::{Bytes, Definition, Puzzle};
 //!
 //! let cube = Puzzle::<Bytes<32>>::new(Definition::cube(), None)?;
