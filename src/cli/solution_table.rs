@@ -2,6 +2,8 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Mutex, PoisonError};
 
 use serde_json::{Value, json};
 
@@ -64,8 +66,38 @@ impl Columns {
     }
 }
 
-/// Prints rows in the order of their instances, as soon as it can.
+/// Prints rows from any thread in the order of their instances, as soon as it can.
 pub(super) struct Printer {
+    queue: Mutex<Queue>,
+    has_failed: AtomicBool,
+}
+
+impl Printer {
+    pub fn new(columns: Vec<String>, format: Format, total: usize) -> Result<Self> {
+        let writer = SheetWriter::new(columns, format, Box::new(stdout()) as _).map_err(unwritable)?;
+        let queue = Queue { writer, waiting: BTreeMap::new(), printed: 0, total, bar: Bar::new() };
+        Ok(Self { queue: Mutex::new(queue), has_failed: AtomicBool::new(false) })
+    }
+
+    /// Solves an instance and prints it, unless another has failed. `solve` gives its row, its seconds and what to keep.
+    pub fn print<T>(&self, number: usize, solve: impl FnOnce() -> Result<(Vec<Value>, f64, T)>) -> Option<Result<T>> {
+        let solve_and_print = || {
+            let (row, seconds, kept) = solve()?;
+            self.queue.lock().unwrap_or_else(PoisonError::into_inner).add(number, row, seconds).map(|()| kept)
+        };
+        let kept = (!self.has_failed.load(Ordering::Relaxed)).then(solve_and_print);
+        self.has_failed.fetch_or(matches!(kept, Some(Err(_))), Ordering::Relaxed);
+        kept
+    }
+
+    /// Ends the table. Gives what was kept of each instance, or else the first failure.
+    pub fn finish<T>(self, kept: Vec<Option<Result<T>>>) -> Result<Vec<T>> {
+        self.queue.into_inner().unwrap_or_else(PoisonError::into_inner).finish()?;
+        kept.into_iter().flatten().collect()
+    }
+}
+
+struct Queue {
     writer: SheetWriter<Box<dyn Write + Send>>,
     waiting: BTreeMap<usize, Vec<Value>>,
     printed: usize,
@@ -73,13 +105,8 @@ pub(super) struct Printer {
     bar: Bar,
 }
 
-impl Printer {
-    pub fn new(columns: Vec<String>, format: Format, total: usize) -> Result<Self> {
-        let writer = SheetWriter::new(columns, format, Box::new(stdout()) as _).map_err(unwritable)?;
-        Ok(Self { writer, waiting: BTreeMap::new(), printed: 0, total, bar: Bar::new() })
-    }
-
-    pub fn print(&mut self, number: usize, row: Vec<Value>, seconds: f64) -> Result<()> {
+impl Queue {
+    fn add(&mut self, number: usize, row: Vec<Value>, seconds: f64) -> Result<()> {
         self.waiting.insert(number, row);
         self.bar.show((self.printed + self.waiting.len()) as f64 / self.total as f64, "");
         while let Some(row) = self.waiting.remove(&self.printed) {
@@ -90,7 +117,7 @@ impl Printer {
         if seconds > 0.01 { self.bar.aside(|| self.writer.flush().map_err(unwritable)) } else { Ok(()) }
     }
 
-    pub fn finish(self) -> Result<()> {
+    fn finish(self) -> Result<()> {
         drop(self.bar);
         if self.printed > 0 { self.writer.finish().map_err(unwritable) } else { Ok(()) }
     }

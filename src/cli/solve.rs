@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, PoisonError};
 
 use super::interactive::Person;
 use super::options::{
@@ -17,10 +16,9 @@ use crate::error::require;
 use crate::evaluator::{Evaluator, Purpose};
 use crate::experiment::on_threads;
 use crate::learn::{Record, TestSet};
-use crate::problem::Observable;
 use crate::problem::game::{random_positions, read_positions};
 use crate::problem::go::Go;
-use crate::problem::{Game, Instance, Problem, WithProblem, read_instances, read_optimal_costs};
+use crate::problem::{Game, Instance, Observable, Problem, WithProblem, read_instances, read_optimal_costs};
 use crate::search::game::GameSearch;
 use crate::search::reading::USUAL_LIMIT;
 use crate::search::{Ending, Picture, SearchSettings, Searcher, optimal_costs, search_each};
@@ -138,8 +136,8 @@ impl Solve {
         };
         let columns =
             Columns { format: self.format.format, has_optimal: optimal.is_some(), has_partials: self.partials };
-        let printer = Mutex::new(Printer::new(columns.names(), columns.format, instances.len())?);
-        let (has_failed, is_told) = (AtomicBool::new(false), AtomicBool::new(false));
+        let printer = Printer::new(columns.names(), columns.format, instances.len())?;
+        let is_told = AtomicBool::new(false);
         let prepare = || {
             let (mut searcher, mut valuer) =
                 (Searcher::new(problem, settings)?.keep_partials(self.partials), evaluator.valuer());
@@ -162,7 +160,7 @@ impl Solve {
             instances.len(),
             prepare,
             |(searcher, valuer), number| {
-                let solve_and_print = || {
+                printer.print(number, || {
                     let outcome = searcher.solve(&instances[number], &mut **valuer)?;
                     if let Some(path) = self.picture.as_ref().filter(|_| number == 0) {
                         let picture = Picture::new(problem, &instances[0], settings, &mut **valuer, &outcome)?;
@@ -173,20 +171,11 @@ impl Solve {
                         ..Record::of(&outcome)
                     };
                     record.check_optimal(number + 1)?;
-                    let row = columns.row(problem, number, &outcome, &record);
-                    printer
-                        .lock()
-                        .unwrap_or_else(PoisonError::into_inner)
-                        .print(number, row, outcome.seconds)
-                        .map(|()| record)
-                };
-                let record = (!has_failed.load(Ordering::Relaxed)).then(solve_and_print);
-                has_failed.fetch_or(matches!(record, Some(Err(_))), Ordering::Relaxed);
-                record
+                    Ok((columns.row(problem, number, &outcome, &record), outcome.seconds, record))
+                })
             },
         )?;
-        printer.into_inner().unwrap_or_else(PoisonError::into_inner).finish()?;
-        records.into_iter().flatten().collect()
+        printer.finish(records)
     }
 }
 

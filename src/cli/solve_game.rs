@@ -1,6 +1,5 @@
 //! `heurlab solve` on a game's positions.
 
-use std::sync::{Mutex, PoisonError};
 use std::time::Instant;
 
 use serde_json::{Value, json};
@@ -71,26 +70,22 @@ pub(super) fn solve_all<G: Game>(
     settings: &SearchSettings,
     format: Format,
 ) -> Result<()> {
-    let printer = Mutex::new(Printer::new(COLUMNS.map(str::to_owned).into(), format, states.len())?);
-    let failure = std::sync::OnceLock::new();
+    let printer = Printer::new(COLUMNS.map(str::to_owned).into(), format, states.len())?;
     let prepare = || GameSearch::new(game, evaluator, settings);
     let found = each_on(rayon::current_num_threads(), states.len(), prepare, |search, number| {
-        let mut solve_and_print = || {
+        printer.print(number, || {
             let began = Instant::now();
             let (analysis, seconds) = (search.analyse(&states[number], roll)?, began.elapsed().as_secs_f64());
             let row = row(game, number, &states[number], &analysis, seconds);
-            printer.lock().unwrap_or_else(PoisonError::into_inner).print(number, row, seconds)?;
-            Ok((analysis.worth.is_proved, analysis.tally))
-        };
-        failure.get().is_none().then(&mut solve_and_print)?.map_err(|error: crate::Error| failure.set(error)).ok()
+            Ok((row, seconds, (analysis.worth.is_proved, analysis.tally)))
+        })
     })?;
-    printer.into_inner().unwrap_or_else(PoisonError::into_inner).finish()?;
-    failure.into_inner().map_or(Ok(()), Err)?;
+    let found = printer.finish(found)?;
     if states.len() > 1 {
         let mean = |count: fn(&Tally) -> u64| {
-            rounded(found.iter().flatten().map(|found| count(&found.1)).sum::<u64>() as f64 / states.len() as f64)
+            rounded(found.iter().map(|found| count(&found.1)).sum::<u64>() as f64 / states.len() as f64)
         };
-        let solved = found.iter().flatten().filter(|found| found.0).count();
+        let solved = found.iter().filter(|found| found.0).count();
         let [developed, generated, valued] =
             [mean(|tally| tally.developed), mean(|tally| tally.generated), mean(|tally| tally.valued)];
         tell(format_args!(
