@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use rand::Rng;
 
-use super::{Arena, Estimate, Workout};
+use super::{Arena, Workout};
 use crate::error::require;
 use crate::evaluator::{Evaluator, Formula, Purpose};
 use crate::learn::{Chapter, Detail, Harvest, Labelling, Merit, Notebook, Record, Trial};
@@ -193,11 +193,7 @@ impl Arena for GoArena<'_> {
 
     fn validate(&self, evaluator: &Evaluator, merit: &Merit, notebook: &Notebook) -> Result<f64> {
         let records = self.read_all("validation", &self.validation, evaluator, notebook)?;
-        Ok(merit.score(&records, self.limit).iter().sum::<f64>() / records.len() as f64)
-    }
-
-    fn estimates(&self, _: &Evaluator) -> Result<Vec<Estimate>> {
-        Ok(Vec::new())
+        Ok(merit.mean(&records, self.limit))
     }
 
     fn picture(&self, evaluator: &Evaluator) -> Option<Picture> {

@@ -48,10 +48,14 @@ pub trait Arena: Send + Sync {
     fn validate(&self, evaluator: &Evaluator, merit: &Merit, notebook: &Notebook) -> Result<f64>;
 
     /// The values of some states whose true distances are known.
-    fn estimates(&self, evaluator: &Evaluator) -> Result<Vec<Estimate>>;
+    fn estimates(&self, _evaluator: &Evaluator) -> Result<Vec<Estimate>> {
+        Ok(Vec::new())
+    }
 
     /// The search of the first test instance, if there is one to draw.
-    fn picture(&self, evaluator: &Evaluator) -> Option<Picture>;
+    fn picture(&self, _evaluator: &Evaluator) -> Option<Picture> {
+        None
+    }
 }
 
 /// Training searches from numbered starts. A number always means the same start.

@@ -235,7 +235,7 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         let workout = ProblemWorkout::new(self, Streams::new(0, "the choice of the best seed"), notebook);
         let records =
             workout.records("validation", std::slice::from_ref(evaluator), 0..VALIDATION, merit.needs_optimal())?;
-        Ok(merit.score(&records, self.longest_search()).iter().sum::<f64>() / records.len() as f64)
+        Ok(merit.mean(&records, self.longest_search()))
     }
 
     fn estimates(&self, evaluator: &Evaluator) -> Result<Vec<Estimate>> {

@@ -13,12 +13,11 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Arena, Chapter, Estimate, Harvest, Labelling, Merit, Notebook, Record, Workout};
+use super::{Arena, Chapter, Harvest, Labelling, Merit, Notebook, Record, Workout};
 use crate::error::require;
 use crate::evaluator::{Evaluator, Purpose, Space};
 use crate::problem::Profile;
 use crate::random::Streams;
-use crate::search::Picture;
 use crate::{Error, Result};
 use template::Template;
 
@@ -150,15 +149,7 @@ impl Arena for ProgramArena<'_> {
     fn validate(&self, evaluator: &Evaluator, merit: &Merit, notebook: &Notebook) -> Result<f64> {
         let cases = self.training_cases(Streams::new(0, "the choice of the best seed"), 0..VALIDATION);
         let records = self.trials(&notebook.chapter("validation", std::slice::from_ref(evaluator)), 0, &cases)?;
-        Ok(merit.score(&records, 1).iter().sum::<f64>() / records.len() as f64)
-    }
-
-    fn estimates(&self, _: &Evaluator) -> Result<Vec<Estimate>> {
-        Ok(Vec::new())
-    }
-
-    fn picture(&self, _: &Evaluator) -> Option<Picture> {
-        None
+        Ok(merit.mean(&records, 1))
     }
 }
 

@@ -88,4 +88,9 @@ impl Merit {
         };
         records.iter().map(score).collect()
     }
+
+    /// The mean of the records' [scores](Self::score).
+    pub fn mean(&self, records: &[Record], longest_search: u64) -> f64 {
+        self.score(records, longest_search).iter().sum::<f64>() / records.len() as f64
+    }
 }

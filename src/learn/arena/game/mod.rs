@@ -5,7 +5,7 @@ mod self_play;
 use std::ops::Range;
 use std::time::Instant;
 
-use super::{Arena, Estimate, Workout};
+use super::{Arena, Workout};
 use crate::error::require;
 use crate::evaluator::{Evaluator, Purpose};
 use crate::learn::{Chapter, Detail, Harvest, Labelling, Merit, Notebook, Record, Trial};
@@ -13,7 +13,7 @@ use crate::problem::Game;
 use crate::problem::game::count_lines;
 use crate::random::Streams;
 use crate::search::game::{GameSearch, Player, RandomPlayer, Tally, play_pair};
-use crate::search::{Effort, Ending, Picture, SearchSettings, each_on};
+use crate::search::{Effort, Ending, SearchSettings, each_on};
 use crate::{Error, Result};
 use self_play::SelfPlayer;
 
@@ -204,15 +204,7 @@ impl<G: Game> Arena for GameArena<'_, G> {
         let chapter = notebook.chapter("validation", std::slice::from_ref(evaluator));
         let records =
             self.play(&chapter, &self.rival, &self.search, (Streams::new(0, ""), "validation"), 0..VALIDATION)?;
-        Ok(merit.score(&records, USUAL_TRIAL).iter().sum::<f64>() / records.len() as f64)
-    }
-
-    fn estimates(&self, _: &Evaluator) -> Result<Vec<Estimate>> {
-        Ok(Vec::new())
-    }
-
-    fn picture(&self, _: &Evaluator) -> Option<Picture> {
-        None
+        Ok(merit.mean(&records, USUAL_TRIAL))
     }
 }
 
