@@ -13,7 +13,7 @@ const LARGEST_TEXT: u64 = 256 << 20;
 const DRAFT: &str = ".draft-";
 
 /// Reads a file that is within the limit of size.
-pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>> {
+fn read_bytes(path: &Path) -> Result<Vec<u8>> {
     let refuse = |cause: &dyn std::fmt::Display| Error::Input(format!("{}: {cause}", path.display()));
     let mut bytes = Vec::new();
     File::open(path)
@@ -33,6 +33,11 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
         text.remove(0);
     }
     Ok(text)
+}
+
+/// [`read_text`], for a game's record, whose names and comments may be in another encoding.
+pub(crate) fn read_text_lossily(path: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&read_bytes(path)?).trim_start_matches('\u{feff}').to_owned())
 }
 
 /// Writes to a hidden neighbour of `path`, then renames it, making the folder if need be.

@@ -3,7 +3,8 @@
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 
-use super::game::{Choices, bits, features_of_both, find_move, plane_changes, plane_facts};
+use super::bits::bits;
+use super::game::{Choices, features_of_both, find_move, plane_changes, plane_facts};
 use super::instances::{filled_lines, parse_rows, words};
 use super::{Cell, Diagram, FactChanges, Feature, Game, LineError, Observable, Profile, UntunedFormula};
 

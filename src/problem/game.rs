@@ -6,6 +6,7 @@ use std::path::Path;
 
 use rand::Rng;
 
+use super::bits::bits;
 use super::instances::{filled_lines, parse_rows};
 use super::{Diagram, FactChanges, Feature, LineError, Observable};
 use crate::error::excerpt;
@@ -205,10 +206,7 @@ pub fn count_lines<G: Game>(game: &G, state: &G::State, depth: u32, counts_endin
 
 /// Reads the positions in a file, which must hold at least one.
 pub fn read_positions<G: Game>(game: &G, path: &Path) -> Result<Vec<G::State>> {
-    // Only names and comments can be in another encoding.
-    let states = game
-        .parse_states(String::from_utf8_lossy(&files::read_bytes(path)?).trim_start_matches('\u{feff}'))
-        .map_err(|error| error.in_file(path))?;
+    let states = game.parse_states(&files::read_text_lossily(path)?).map_err(|error| error.in_file(path))?;
     if states.is_empty() {
         return Err(Error::Input(format!("{}: the file holds no position of {}", path.display(), game.profile().name)));
     }
@@ -222,16 +220,6 @@ pub(super) fn features_of_both<'k>(kinds: impl Iterator<Item = (&'k str, &'k str
             .map(|(side, whose)| Feature::whole(&format!("{side}_{name}"), &format!("{whose} {about}")))
     };
     kinds.flat_map(both).collect()
-}
-
-/// The places of the set bits, from the lowest.
-#[inline(always)]
-pub(super) fn bits(mut set: u64) -> impl Iterator<Item = u32> {
-    std::iter::from_fn(move || {
-        let lowest = (set != 0).then(|| set.trailing_zeros());
-        set &= set.wrapping_sub(1);
-        lowest
-    })
 }
 
 /// Facts that are the bits of some planes, each `width` bits wide.

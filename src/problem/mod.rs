@@ -2,6 +2,7 @@
 
 pub mod algebra;
 pub mod backgammon;
+mod bits;
 mod catalogue;
 mod changes;
 pub mod checkers;

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use super::DICE;
 use super::position::{BAR, OFF, POINTS, Position, Side, mirrored};
 use crate::problem::Feature;
-use crate::problem::game::{bits, features_of_both};
+use crate::problem::bits::bits;
+use crate::problem::game::features_of_both;
 
 /// The bits of the points from `low` to `high`.
 const fn span(low: u32, high: u32) -> u32 {

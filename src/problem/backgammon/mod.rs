@@ -8,7 +8,8 @@ use std::ops::RangeInclusive;
 
 pub use position::{BAR, OFF, Play, Position};
 
-use super::game::{Choices, Roll, bits};
+use super::bits::bits;
+use super::game::{Choices, Roll};
 use super::instances::{filled_lines, parse_rows};
 use super::{Diagram, FactChanges, Game, LineError, Observable, Profile, UntunedFormula};
 use features::{SUMMARIES, summaries};

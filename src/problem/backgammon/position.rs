@@ -4,7 +4,7 @@ use std::ops::{Deref, DerefMut};
 
 use wide::{CmpEq, CmpGt, i8x32};
 
-use crate::problem::game::bits;
+use crate::problem::bits::bits;
 
 /// Where a side's checkers are once they are borne off.
 pub const OFF: usize = 0;

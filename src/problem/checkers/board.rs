@@ -1,6 +1,6 @@
 //! A position in checkers, and its moves.
 
-use crate::problem::game::bits;
+use crate::problem::bits::bits;
 
 /// A spare bit after every 8 squares puts each square's neighbours 4 and 5 bits away.
 pub(super) const BITS: u32 = 35;

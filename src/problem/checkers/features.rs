@@ -2,7 +2,8 @@
 
 use super::board::{BACK_ROWS, Board, square_bit, square_number};
 use crate::problem::Feature;
-use crate::problem::game::{bits, features_of_both};
+use crate::problem::bits::bits;
+use crate::problem::game::features_of_both;
 
 const CENTRE: u64 = square_bit(10)
     | square_bit(11)

@@ -3,7 +3,8 @@
 use super::Checkers;
 use super::board::{BACK_ROWS, Board, square_bit, square_number};
 use crate::error::excerpt;
-use crate::problem::game::{Choices, bits, find_move};
+use crate::problem::bits::bits;
+use crate::problem::game::{Choices, find_move};
 use crate::problem::instances::{filled_lines, numbered_lines, parse_rows};
 use crate::problem::{Game, LineError};
 

@@ -2,7 +2,7 @@
 
 use std::ops::{BitAnd, BitOr, BitOrAssign, Sub};
 
-use crate::problem::game::bits;
+use crate::problem::bits::bits;
 
 /// The longest side of a board.
 pub const LARGEST: u8 = 19;

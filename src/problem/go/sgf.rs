@@ -14,8 +14,7 @@ const MOST_NODES: usize = 10_000;
 
 /// The position at the end of the main line of a file's first game, or else just before the move with this number, from 1.
 pub fn read_sgf(path: &Path, before_move: Option<usize>) -> Result<Board> {
-    // Only names and comments can be in another encoding.
-    let board = parse_sgf(&String::from_utf8_lossy(&files::read_bytes(path)?), before_move);
+    let board = parse_sgf(&files::read_text_lossily(path)?, before_move);
     board.map_err(|why| Error::Input(format!("{}: {why}", path.display())))
 }
 

@@ -2,6 +2,7 @@
 
 use crate::error::excerpt;
 use crate::problem::LineError;
+use crate::problem::bits::bits;
 use crate::problem::instances::numbered_lines;
 use crate::random::Digest;
 
@@ -192,10 +193,8 @@ impl Map {
     /// Calls `visit` with each move's place in [`MOVES`], where it leads and its cost.
     #[inline(always)]
     pub fn neighbours(&self, cell: Cell, mut visit: impl FnMut(u8, Cell, f64)) {
-        let mut ways = self.moves[self.index(cell)];
-        while ways != 0 {
-            let way = ways.trailing_zeros() as usize;
-            ways &= ways - 1;
+        for way in bits(self.moves[self.index(cell)].into()) {
+            let way = way as usize;
             let (_, dx, dy) = MOVES[way];
             let next = Cell { x: cell.x.wrapping_add(dx as u16), y: cell.y.wrapping_add(dy as u16) };
             visit(way as u8, next, [1.0, DIAGONAL][way / 4]);

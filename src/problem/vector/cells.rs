@@ -3,6 +3,8 @@
 use std::fmt::Debug;
 use std::hash::{Hash, Hasher};
 
+use crate::problem::bits::bits;
+
 /// The storage of a vector's values. Positions past the vector's own length hold 0.
 pub trait Cells: Clone + Debug + Eq + Hash + Send + Sync + 'static {
     /// The most positions.
@@ -99,9 +101,8 @@ impl<const N: usize> Cells for Bytes<N> {
             let highs = ((((ours ^ theirs) & LOW) + LOW) | (ours ^ theirs)) & !LOW;
             differing |= (highs.wrapping_mul(0x0002_0408_1020_4081) >> 56) << (8 * place);
         }
-        while differing != 0 {
-            visit(differing.trailing_zeros() as usize);
-            differing &= differing - 1;
+        for place in bits(differing) {
+            visit(place as usize);
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Cells, Step};
+use crate::problem::bits::bits;
 
 /// The most memory for the masks of one direction's rules, in words.
 const MOST_MASKS: usize = 32 << 20;
@@ -176,9 +177,8 @@ impl Rules {
                 }
             }
             rest.iter().for_each(|probe| possible &= mask(probe));
-            while possible != 0 {
-                let number = 64 * number + possible.trailing_zeros() as usize;
-                possible &= possible - 1;
+            for place in bits(possible) {
+                let number = 64 * number + place as usize;
                 if self.list[number].test.has_its_equals(state) {
                     visit(number, &self.list[number]);
                 }
