@@ -111,13 +111,19 @@ impl WithProblem for &Explain {
     fn apply<P: Problem>(self, problem: P) -> Result<Explanation> {
         self.dice.refuse(&problem)?;
         let (purpose, instance) = (Purpose::of(&problem), parse_instance(&problem, &self.state)?);
-        let network = self.given_network(&purpose)?.or(Shipped::load(&problem)?.map(|(_, network)| network));
+        let network = match self.given_network(&purpose)? {
+            None => Shipped::load(&problem)?.map(|(_, network)| network),
+            given => given,
+        };
         explain_puzzle(&problem, &instance, &self.hierarchy(&purpose)?, network.as_ref(), self.question())
     }
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<Explanation> {
         let (purpose, state) = (Purpose::of_game(&game), parse_position(&game, &self.state)?);
-        let network = self.given_network(&purpose)?.or(Shipped::trained_for(&purpose)?);
+        let network = match self.given_network(&purpose)? {
+            None => Shipped::trained_for(&purpose)?,
+            given => given,
+        };
         explain_game(
             &game,
             &state,

@@ -171,7 +171,7 @@ pub fn explain_game<G: Game>(
         .transpose()?;
     let worth = |child: &G::State| {
         let worth = ranked.as_ref()?.iter().find(|ranked| ranked.1 == *child)?.2;
-        Some(if worth.is_proved && game.rolls().is_empty() { game.points(worth.value as i32) } else { worth.value })
+        Some(worth.sure_points(game).unwrap_or(worth.value))
     };
     choice.explain(hierarchy, question, find, worth, |child| game.diagram(child, true))
 }

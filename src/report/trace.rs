@@ -54,7 +54,7 @@ impl Trace {
         let mut parameters = steps.pick(&with_parameters(["size", "spent"], info), &spread_out(steps.height()))?;
         let mut generations = Vec::new();
         if parameters.remove(0).iter().any(|size| size.is_finite()) {
-            let steps = part.open(TableName::Steps)?.read()?;
+            let steps = steps.read()?;
             let rows = steps.texts("layer")?.into_iter().zip(steps.numbers("merit")?).zip(steps.numbers("size")?);
             generations.extend(
                 rows.filter(|row| row.1.is_finite()).map(|((layer, merit), size)| (layer.to_owned(), [merit, size])),

@@ -203,18 +203,20 @@ impl<'r> Reader<'r> {
 
 impl<'a, 'r> Attempt<'a, 'r> {
     fn new(reader: &'a mut Reader<'r>, board: &Board, hunt: Hunt, ko_master: Option<Colour>) -> Self {
-        let liberties = board.liberties(hunt.prey);
-        let (escape, width) = match hunt.at_stake {
-            _ if hunt.is_ladder => (LADDER_ESCAPE, usize::MAX),
-            None => ((liberties + 1).clamp(4, 5), NARROWEST),
-            Some(_) => ((liberties + 4).max(7), NARROWEST),
+        let liberties = || board.liberties(hunt.prey);
+        let (escape, width, longest) = match hunt.at_stake {
+            _ if hunt.is_ladder => (LADDER_ESCAPE, usize::MAX, LONGEST_LADDER),
+            None => ((liberties() + 1).clamp(4, 5), NARROWEST, LONGEST_LADDER),
+            Some(_) => {
+                let filling = 2 * Scene::new(board, hunt).moves_to_fill() as usize;
+                ((liberties() + 4).max(7), NARROWEST, filling + SPARE_PLIES)
+            }
         };
-        let filling = 2 * Scene::new(board, hunt).moves_to_fill() as usize;
         Self {
-            longest: if hunt.at_stake.is_some() { filling + SPARE_PLIES } else { LONGEST_LADDER },
             reader,
             hunt,
             escape,
+            longest,
             ko_master,
             widths: [width; 2],
             known: HashMap::default(),

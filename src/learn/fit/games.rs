@@ -17,7 +17,8 @@ use crate::learn::tune::learnable_formula;
 use crate::learn::{Adjustment, Learner, Meter, Method};
 use crate::random::Stream;
 use crate::saving::resumable;
-use crate::search::game::{DEEPEST, GREATEST_GUESS};
+use crate::search::SearchSettings;
+use crate::search::game::GREATEST_GUESS;
 use crate::{Error, Result};
 
 /// How the positions of self-play are labelled.
@@ -41,11 +42,7 @@ impl Lessons {
     pub(super) fn new(purpose: &Purpose, depth: Option<u32>, explore: Option<f64>) -> Result<Self> {
         let for_puzzles = || Error::input("this method is for games; `lookahead` learns from a puzzle's searches");
         let GameKind { has_dice, most_points } = purpose.game.ok_or_else(for_puzzles)?;
-        require(
-            depth.is_none_or(|depth| (1..=DEEPEST).contains(&depth)),
-            "depth",
-            &format!("must be from 1 to {DEEPEST}"),
-        )?;
+        SearchSettings { depth, ..SearchSettings::default() }.check_for_game()?;
         // Dice take a game everywhere by themselves, and end it too.
         let (explore, discount) = if has_dice { (explore.unwrap_or(0.0), 1.0) } else { (explore.unwrap_or(0.1), 0.98) };
         require((0.0..=1.0).contains(&explore), "explore", "must be from 0 to 1")?;

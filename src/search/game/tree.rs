@@ -59,6 +59,13 @@ pub struct Worth {
     pub rank: f64,
 }
 
+impl Worth {
+    /// The points that it is sure of. With dice there are none, for its value is a mean of points already.
+    pub(crate) fn sure_points<G: Game>(&self, game: &G) -> Option<f64> {
+        (self.is_proved && game.rolls().is_empty()).then(|| game.points(self.value as i32))
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(super) struct Rules {
     pub prunes: bool,

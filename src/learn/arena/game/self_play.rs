@@ -68,9 +68,9 @@ impl<'g, G: Game> SelfPlayer<'g, G> {
             let (_, best, worth) = self.search.choose(&state, roll, stream)?;
             let best = self.teach(&state, roll, best, stream, harvest)?;
             // A sure result counts for as much as any label can.
-            let value = match worth.is_proved && game.rolls().is_empty() {
-                true => game.points(worth.value as i32) * limit / f64::from(G::MOST_POINTS),
-                false => worth.value.clamp(-limit, limit),
+            let value = match worth.sure_points(game) {
+                Some(points) => points * limit / f64::from(G::MOST_POINTS),
+                None => worth.value.clamp(-limit, limit),
             };
             let next = stream
                 .random_bool(explore)
