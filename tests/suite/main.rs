@@ -12,6 +12,7 @@ mod formulas;
 mod game_search;
 mod games;
 mod go;
+mod go_races;
 mod grids;
 mod growing;
 mod learning;

@@ -1,54 +1,40 @@
 //! The moves that could bear on a hunt. An evaluator then orders them, and chooses among them.
 
+use super::eyes::moves_to_fill;
 use super::features::Candidate;
 use super::points::Points;
-use super::scene::{Chain, Scene};
+use super::scene::{Chain, Racer, Scene};
 
-/// The moves that it takes to fill an eye space of each size, and capture the stones round it.
-const EYE_LIBERTIES: [u32; 8] = [0, 1, 2, 3, 5, 8, 12, 17];
 /// A string is out of danger for now if it is this many liberties ahead.
 const SAFE_LEAD: u32 = 2;
 
-fn union(spaces: &[Points]) -> Points {
-    spaces.iter().fold(Points::NONE, |all, &space| all | space)
-}
-
-/// What big eyes are worth in a race, beyond their points.
-fn extra_liberties(eyes: &[Points]) -> u32 {
-    eyes.iter().map(|eye| EYE_LIBERTIES.get(eye.count() as usize).map_or(20, |moves| moves - eye.count())).sum()
-}
-
 impl Scene<'_> {
-    /// About how many moves would capture the hunted string, if it only took the stones in its eyes.
-    pub fn moves_to_fill(&mut self) -> u32 {
-        let prey = self.prey();
-        let eyes = self.eyes(prey.liberties, self.hunt.hunter.other());
-        (prey.liberties | union(&eyes)).count() + extra_liberties(&eyes)
-    }
-
     /// The legal moves that could matter, and any that takes back a ko. Of moves that come to the same, there is one.
     pub fn candidates(&mut self) -> Vec<Candidate> {
-        let (mover, is_hunter) = (self.board.turn(), self.is_hunters_turn());
-        let eyes = |string: Option<Chain>, colour| {
-            string
-                .filter(|_| !self.hunt.is_ladder)
-                .map(|string| self.eyes(string.liberties, colour))
-                .unwrap_or_default()
-        };
-        let (own_eyes, foe_eyes) = (eyes(self.own, mover), eyes(self.foe, mover.other()));
-        let is_safe = |hunters: Option<Chain>, prey: Option<Chain>, eyes: &[Points]| {
-            hunters.zip(prey).is_some_and(|(hunters, prey)| {
-                (hunters.liberties - prey.liberties).count() >= prey.count + extra_liberties(eyes) + SAFE_LEAD
+        let ([own, foe], is_hunter) = (self.racers(), self.is_hunters_turn());
+        let is_safe = |hunter: &Option<Racer>, prey: &Option<Racer>| {
+            hunter.as_ref().zip(prey.as_ref()).is_some_and(|(hunter, prey)| {
+                let inside: u32 = prey.eyes.iter().map(|eye| moves_to_fill(eye.count()) - eye.count()).sum();
+                let shared = (hunter.chain.liberties & prey.chain.liberties).count();
+                hunter.chain.count - shared >= prey.chain.count + inside + SAFE_LEAD
             })
         };
-        let to_defend = self.own.filter(|_| !(is_hunter && is_safe(self.own, self.foe, &foe_eyes)));
-        let to_attack = self.foe.filter(|_| is_hunter || !is_safe(self.foe, self.own, &own_eyes));
-        let attacks = to_attack.map_or(Points::NONE, |foe| self.attacks(foe) | union(&foe_eyes));
-        let defences = to_defend.map_or(Points::NONE, |own| self.defences(own) | union(&own_eyes));
+        let to_defend = own.as_ref().filter(|_| !(is_hunter && is_safe(&own, &foe)));
+        let to_attack = foe.as_ref().filter(|_| is_hunter || !is_safe(&foe, &own));
+        let attacks = to_attack.map_or(Points::NONE, |foe| self.attacks(foe.chain) | foe.eye_points());
+        let defences = to_defend.map_or(Points::NONE, |own| self.defences(own.chain) | own.eye_points());
+        let [own_settled, foe_settled] = [&own, &foe].map(|racer| {
+            let is_nakade = |racer: &Racer, eye| self.nakade(eye, racer.chain).is_some();
+            let eyes = racer.iter().flat_map(|racer| racer.eyes.iter().filter(move |&&eye| is_nakade(racer, eye)));
+            eyes.fold(Points::NONE, |all, &eye| all | eye)
+        });
+        let eyes = [&own, &foe].map(|racer| racer.as_ref().map_or(&[][..], |racer| &racer.eyes));
+        // There is nothing to gain inside one's own nakade, until its stones must be taken.
+        let idle = if self.own.is_some_and(|own| own.count > 1) { own_settled } else { Points::NONE };
 
         let (mut found, mut has_plain) = (Vec::<Candidate>::new(), [false; 2]);
-        for point in ((attacks | defences) & self.vacant).iter() {
-            let candidate = self.describe(point, [&own_eyes, &foe_eyes]);
+        for point in (((attacks | defences) & self.vacant) - idle).iter() {
+            let candidate = self.describe(point, eyes, own_settled | foe_settled);
             let Candidate { room, own_liberties, own_gain, takes, touches, captures, friends, .. } = candidate;
             let only_fills = touches == 1
                 && friends == 1
@@ -146,13 +132,9 @@ impl Candidate {
         self.in_own_eye > 1 && self.eye_neighbours == 1 && self.friends == 1 && self.weakest_foe > 2
     }
 
-    /// Whether it fills a shared liberty, or one in an eye where nothing else is at stake.
+    /// Whether it fills a shared liberty, or one in a nakade.
     fn can_wait(&self) -> bool {
-        let is_idle =
-            self.in_foe_eye > 0 && self.empties <= 1 && self.captures + self.rescues == 0 && self.weakest_foe > 3;
-        self.takes == 1
-            && (is_idle && self.foe_gain < 0 && (self.eye_neighbours <= 1 || self.friends > 0)
-                || self.touches == 1 && self.is_plain())
+        self.settled == 1 || self.touches == 1 && self.is_plain()
     }
 
     /// Whether it is just like any other such liberty that is shared, or any other that is not.

@@ -2,7 +2,7 @@
 
 use super::board::Colour;
 use super::points::{Point, Points};
-use super::scene::{Chain, Scene};
+use super::scene::{Chain, ENDLESS, Scene};
 use crate::problem::Feature;
 
 /// Liberties are counted up to this, and a missing string has this many.
@@ -51,6 +51,7 @@ features! {
     in_own_eye: "the size of the eye space of the mover's string that it is in, or 0",
     in_foe_eye: "the same of the other's string",
     eye_neighbours: "the points beside it in that eye space",
+    settled: "1 if that eye space is worth one eye whoever plays first",
     line: "its line from the edge, up to 3",
 }
 
@@ -72,7 +73,7 @@ impl Scene<'_> {
             enemies.iter().filter(|chain| chain.count == 1).fold(Points::NONE, |all, chain| all | chain.stones);
         let (joined, open) =
             (friends.iter().fold(stone, |all, chain| all | chain.stones), (self.vacant | captured) - stone);
-        let liberties = (joined.grown() & open).count();
+        let liberties = if joined.meets(self.terrain.immortal) { ENDLESS } else { (joined.grown() & open).count() };
         let gain = string.map_or(0, |string| match joined.meets(string.stones) {
             true => liberties as i32 - string.count as i32,
             false => (string.stones.grown() & captured).count() as i32,
@@ -101,8 +102,8 @@ impl Scene<'_> {
         }
     }
 
-    /// `eyes` are those of the mover's string and of the other's.
-    pub(super) fn describe(&mut self, point: Point, eyes: [&[Points]; 2]) -> Candidate {
+    /// `eyes` are those of the mover's string and of the other's, and `settled` is the points of any that is a nakade.
+    pub(super) fn describe(&mut self, point: Point, eyes: [&[Points]; 2], settled: Points) -> Candidate {
         let (stone, mover) = (Points::of(point), self.board.turn());
         let (friends, enemies) = (self.chains_by(stone, mover), self.chains_by(stone, mover.other()));
         let (ours, theirs) =
@@ -132,6 +133,7 @@ impl Scene<'_> {
             in_own_eye: own_eye.count() as i8,
             in_foe_eye: foe_eye.count() as i8,
             eye_neighbours: small((beside & (own_eye | foe_eye)).count()),
+            settled: settled.has(point).into(),
             line: point.column_and_row().into_iter().map(|place| place.min(last - place)).fold(2, u8::min) as i8 + 1,
             ..self.pass()
         }

@@ -4,6 +4,7 @@ use rand::Rng;
 use rand::seq::IteratorRandom;
 
 use super::board::{Board, Colour};
+use super::eyes::moves_to_fill;
 use super::points::{Point, Points};
 use crate::random::Stream;
 
@@ -45,14 +46,21 @@ pub fn random_race(stream: &mut Stream) -> (Board, [Point; 2]) {
 fn try_race(stream: &mut Stream) -> Option<(Board, [Point; 2])> {
     let mut board = Board::empty(13);
     let area = board.area();
-    let middle = Points::of(Point::at(stream.random_range(1..7), stream.random_range(0..3)));
+    let middle = Points::of(Point::at(stream.random_range(1..7), stream.random_range(0..5)));
     let seeds = [middle, any_of((middle.grown() & area) - middle, stream)];
     let (mut strings, mut eyes, keeps_apart) = (seeds, [Points::NONE; 2], stream.random_bool(0.6));
+    let mut throw_ins = [Points::NONE; 2];
     for side in 0..2 {
         let forbidden = strings[1 - side].grown() | strings[side];
-        if stream.random_bool(0.35) {
+        if stream.random_bool(0.6) {
             let seed = any_of((strings[side].grown() & area) - forbidden, stream);
-            eyes[side] = blob(seed, area - forbidden, [0, 0, 0, 1, 1, 2, 2, 3, 4][stream.random_range(0..9)], stream);
+            // Stones round one point are apt to be a killing shape.
+            let (hub, free) = (seed.grown() & (area - forbidden), area - forbidden);
+            let stones =
+                blob(seed, if stream.random_bool(0.7) { hub } else { free }, stream.random_range(0..5), stream);
+            eyes[side] = blob(stones, free, stream.random_range(0..4), stream);
+            throw_ins[side] =
+                if stones == eyes[side] || stream.random_bool(0.2) { some_of(eyes[side], 0.2, stream) } else { stones };
             // The corners of the ring are those points with two neighbours on it.
             let ring = (eyes[side].grown() & area) - eyes[side];
             let is_corner = |&point: &Point| (Points::of(point).grown() & ring).count() >= 2;
@@ -82,13 +90,14 @@ fn try_race(stream: &mut Stream) -> Option<(Board, [Point; 2])> {
             (fronts[side], taken) = (fronts[side] | ring, taken | ring);
         }
     }
-    let throw_ins = eyes.map(|eye| some_of(eye, 0.3, stream));
     board.stones = [0, 1].map(|side| strings[side] | walls[1 - side] | throw_ins[1 - side]);
     let stones = [seeds[0].first()?, seeds[1].first()?];
     let [black, white] = stones.map(|stone| board.liberties(stone));
     let is_legal = (board.stones[0] | board.stones[1]).iter().all(|stone| board.liberties(stone) > 0)
         && !board.stones[0].meets(board.stones[1]);
-    let is_close = black.min(white) >= 2 && black.max(white) <= 8 && black.abs_diff(white) <= 2;
+    let inside = eyes.map(|eye| moves_to_fill(eye.count().min(7)) - eye.count().min(7));
+    let is_close =
+        black.min(white) >= 2 && black.max(white) <= 14 && (black + inside[0]).abs_diff(white + inside[1]) <= 4;
     let (turn, stones) =
         if stream.random_bool(0.5) { (Colour::Black, stones) } else { (Colour::White, [stones[1], stones[0]]) };
     (is_legal && is_close).then(|| (board.with_turn(turn), stones))

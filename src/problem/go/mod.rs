@@ -2,6 +2,7 @@
 
 mod board;
 mod candidates;
+mod count;
 mod eyes;
 mod features;
 mod generate;
@@ -13,7 +14,7 @@ pub use board::{Board, Colour};
 pub use features::Candidate;
 pub use generate::{random_fight, random_race};
 pub use points::Point;
-pub use scene::{Hunt, Scene};
+pub(crate) use scene::{Hunt, Scene, Terrain};
 pub use sgf::{parse_sgf, read_sgf};
 
 use super::{Layer, Observable, Profile, UntunedFormula};

@@ -9,6 +9,8 @@ pub const LARGEST: u8 = 19;
 /// A row has a spare bit, so that its ends are not neighbours of the next row's.
 const STRIDE: u16 = LARGEST as u16 + 1;
 const WORDS: usize = 6;
+/// Every point's [place](Point::place) is below this.
+pub(super) const PLACES: usize = 64 * WORDS;
 /// GTP leaves out I.
 pub(super) const COLUMNS: &str = "ABCDEFGHJKLMNOPQRST";
 
@@ -20,6 +22,10 @@ impl Point {
     /// The point in a column from the left and a row from the bottom, both from 0.
     pub(super) fn at(column: u8, row: u8) -> Self {
         Self(u16::from(row) * STRIDE + u16::from(column))
+    }
+
+    pub(super) fn place(self) -> usize {
+        self.0.into()
     }
 
     pub(super) fn column_and_row(self) -> [u8; 2] {
@@ -62,6 +68,11 @@ impl Points {
     #[inline(always)]
     pub fn meets(self, other: Self) -> bool {
         !(self & other).is_empty()
+    }
+
+    #[inline(always)]
+    pub fn is_within(self, other: Self) -> bool {
+        (self - other).is_empty()
     }
 
     #[inline(always)]

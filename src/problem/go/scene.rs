@@ -3,11 +3,14 @@
 use smallvec::SmallVec;
 
 use super::board::{Board, Colour};
-use super::points::{Point, Points};
+use super::points::{PLACES, Point, Points};
+
+/// The liberties that a string which cannot be captured is said to have.
+pub(super) const ENDLESS: u32 = 99;
 
 /// One side tries to capture a string. In a race it must keep one of its own alive meanwhile.
 #[derive(Clone, Copy, Debug)]
-pub struct Hunt {
+pub(crate) struct Hunt {
     /// The side that tries.
     pub hunter: Colour,
     /// A stone of the string that is hunted.
@@ -18,19 +21,54 @@ pub struct Hunt {
     pub is_ladder: bool,
 }
 
+/// What is known from the position where a hunt begins.
+pub(crate) struct Terrain {
+    /// The string on each point. A flood that starts from it has little left to do.
+    strings: Vec<Points>,
+    /// The stones that can never be captured.
+    pub(super) immortal: Points,
+}
+
+impl Terrain {
+    pub fn new(board: &Board, hunt: Hunt) -> Self {
+        let mut terrain = Self { strings: vec![Points::NONE; PLACES], immortal: Points::NONE };
+        let (mut scene, mut immortal) = (Scene::new(board, hunt, &terrain), Points::NONE);
+        for colour in [Colour::Black, Colour::White] {
+            for chain in scene.chains_by(board.of(colour), colour) {
+                if !hunt.is_ladder && scene.is_alive(chain, colour) {
+                    immortal |= chain.stones;
+                }
+            }
+        }
+        for Chain { stones, .. } in std::mem::take(&mut scene.known) {
+            stones.iter().for_each(|stone| terrain.strings[stone.place()] = stones);
+        }
+        Self { immortal, ..terrain }
+    }
+}
+
 /// A string.
 #[derive(Clone, Copy)]
 pub(super) struct Chain {
     pub stones: Points,
     pub liberties: Points,
-    /// How many liberties it has.
+    /// How many liberties it has, or [`ENDLESS`].
     pub count: u32,
 }
 
+/// A string that is at stake, and the spaces that its side encloses beside it.
+#[derive(Clone)]
+pub(super) struct Racer {
+    pub chain: Chain,
+    pub colour: Colour,
+    pub eyes: SmallVec<[Points; 2]>,
+}
+
 /// A position of a [`Hunt`] in which neither string has been captured.
-pub struct Scene<'s> {
+pub(crate) struct Scene<'s> {
     pub(super) board: &'s Board,
     pub(super) hunt: Hunt,
+    pub(super) terrain: &'s Terrain,
     pub(super) vacant: Points,
     /// The mover's string and the other's. Outside a race, the hunter has none.
     pub(super) own: Option<Chain>,
@@ -39,27 +77,29 @@ pub struct Scene<'s> {
 }
 
 impl<'s> Scene<'s> {
-    /// Looks at `board`.
-    pub fn new(board: &'s Board, hunt: Hunt) -> Self {
-        let mut scene =
-            Self { board, hunt, vacant: board.vacant(), own: None, foe: None, known: Vec::with_capacity(12) };
+    pub fn new(board: &'s Board, hunt: Hunt, terrain: &'s Terrain) -> Self {
+        let (vacant, known) = (board.vacant(), Vec::with_capacity(12));
+        let mut scene = Self { board, hunt, terrain, vacant, own: None, foe: None, known };
         let [prey, at_stake] = [Some(hunt.prey), hunt.at_stake].map(|point| point.map(|point| scene.chain(point)));
         (scene.own, scene.foe) = if scene.is_hunters_turn() { (at_stake, prey) } else { (prey, at_stake) };
         scene
     }
 
-    /// Whether the hunter is to move.
     pub fn is_hunters_turn(&self) -> bool {
         self.board.turn() == self.hunt.hunter
     }
 
-    pub(super) fn prey(&mut self) -> Chain {
-        self.chain(self.hunt.prey)
-    }
-
-    /// The liberties of the hunted string.
-    pub fn preys_liberties(&mut self) -> u32 {
-        self.prey().count
+    /// The mover's string and the other's, with their eyes. A ladder is too quick for eyes to matter.
+    pub(super) fn racers(&self) -> [Option<Racer>; 2] {
+        let mover = self.board.turn();
+        [(self.own, mover), (self.foe, mover.other())].map(|(chain, colour)| {
+            let eyes = |chain: Chain| self.eyes(chain.liberties, colour);
+            chain.map(|chain| Racer {
+                chain,
+                colour,
+                eyes: if self.hunt.is_ladder { SmallVec::new() } else { eyes(chain) },
+            })
+        })
     }
 
     /// The move that captures the other side's string, if it is in atari.
@@ -70,9 +110,13 @@ impl<'s> Scene<'s> {
     /// The string of the stone on `point`.
     pub(super) fn chain(&mut self, point: Point) -> Chain {
         self.known.iter().find(|chain| chain.stones.has(point)).copied().unwrap_or_else(|| {
-            let stones = Points::of(point).flooded(self.board.stones[usize::from(self.board.stones[1].has(point))]);
+            let (friends, before) =
+                (self.board.stones[usize::from(self.board.stones[1].has(point))], self.terrain.strings[point.place()]);
+            let stones =
+                (Points::of(point) | if before.is_within(friends) { before } else { Points::NONE }).flooded(friends);
             let liberties = stones.grown() & self.vacant;
-            self.known.push(Chain { stones, liberties, count: liberties.count() });
+            let count = if stones.meets(self.terrain.immortal) { ENDLESS } else { liberties.count() };
+            self.known.push(Chain { stones, liberties, count });
             self.known[self.known.len() - 1]
         })
     }
