@@ -8,6 +8,7 @@ use crate::Result;
 use crate::evaluator::{EvaluatorSource, Purpose};
 use crate::experiment::Experiment;
 use crate::learn::MethodKind;
+use crate::problem::constraint::Constraints;
 use crate::problem::go::Go;
 use crate::problem::{Game, Observable, Problem, WithProblem};
 
@@ -127,6 +128,10 @@ impl WithProblem for &Learn {
 
     fn apply_to_go(self, go: Go) -> Result<Experiment> {
         self.experiment(&Purpose::without_goal(go.profile()))
+    }
+
+    fn apply_to_constraints(self, problem: Constraints) -> Result<Experiment> {
+        self.experiment(&Purpose::without_goal(problem.profile()))
     }
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<Experiment> {

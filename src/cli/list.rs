@@ -8,6 +8,7 @@ use crate::Result;
 use crate::evaluator::{Evaluator, Formula, NetworkShape, Purpose, Shipped};
 use crate::experiment::READY;
 use crate::learn::{METHODS, Measure};
+use crate::problem::constraint::Constraints;
 use crate::problem::go::Go;
 use crate::problem::{Game, Observable, PROBLEMS, Problem, Survey, WithProblem, with_problem};
 use crate::report::{Sheet, rounded};
@@ -85,6 +86,8 @@ impl List {
             let name = match problem.as_str() {
                 "tiles" => "tiles:4x4",
                 "pancake" => "pancake:16",
+                "queens" => "queens:8",
+                "colouring" => "colouring:3",
                 other => other,
             };
             with_problem(name, None, Warned(&mut listing))?;
@@ -122,6 +125,10 @@ impl WithProblem for &mut Listing {
     fn apply_to_go(self, go: Go) -> Result<()> {
         let purpose = Purpose::without_goal(go.profile());
         self.add_evaluators(&purpose, Shipped::trained_for(&purpose)?)
+    }
+
+    fn apply_to_constraints(self, problem: Constraints) -> Result<()> {
+        self.add_evaluators(&Purpose::without_goal(problem.profile()), None)
     }
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<()> {

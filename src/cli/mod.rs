@@ -17,6 +17,7 @@ mod run;
 mod search_options;
 mod solution_table;
 mod solve;
+mod solve_constraints;
 mod solve_game;
 mod solve_go;
 mod status;

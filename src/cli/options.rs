@@ -9,6 +9,7 @@ use super::output::{Bar, tell};
 use crate::evaluator::{Evaluator, EvaluatorSource, Formula, Purpose, Shipped};
 use crate::experiment::{Experiment, RunOptions};
 use crate::learn::TestSet;
+use crate::problem::constraint::Constraints;
 use crate::problem::game::find_roll;
 use crate::problem::go::Go;
 use crate::problem::{Game, Instance, Observable, Problem, WithProblem, is_problem_file, with_problem};
@@ -49,6 +50,10 @@ impl<W: WithProblem> WithProblem for Warned<W> {
 
     fn apply_to_go(self, go: Go) -> Result<W::Output> {
         self.0.apply_to_go(go)
+    }
+
+    fn apply_to_constraints(self, problem: Constraints) -> Result<W::Output> {
+        self.0.apply_to_constraints(problem)
     }
 }
 
@@ -100,7 +105,7 @@ pub(super) struct EvaluatorOptions {
     /// A formula, an evaluator file, `concepts`, `built-in`, or `network` for a new one [default: the problem's own]
     #[arg(long, short, value_name = "E", allow_hyphen_values = true)]
     evaluator: Option<String>,
-    /// Chooses random instances, and a new network's weights
+    /// Chooses random instances, a new network's weights, and the repairs of min-conflicts
     #[arg(long, default_value_t = 1)]
     pub seed: u64,
 }
@@ -114,6 +119,10 @@ impl EvaluatorOptions {
     ) -> Result<(Evaluator, Option<&'static Shipped>)> {
         let Some(text) = &self.evaluator else { return built_in(problem, search) };
         Ok((named_evaluator("evaluator", text, &Purpose::of(problem), self.seed)?, None))
+    }
+
+    pub fn is_given(&self) -> bool {
+        self.evaluator.is_some()
     }
 
     /// The evaluator that was named, or else the built-in one.

@@ -8,7 +8,7 @@ use crate::search::{Commit, SearchSettings};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub(super) struct SearchOptions {
-    /// The search: best-first or beam; in a game alpha-beta, minimax or exact [default: the one that suits]
+    /// The search: best-first or beam; in a game alpha-beta, minimax or exact; with constraints backtracking or min-conflicts [default: the one that suits]
     #[arg(long, value_name = "NAME")]
     search: Option<String>,
     /// Nodes are ordered by W × cost so far + value: 0 is the Graph Traverser, and 1 is A*
@@ -26,7 +26,7 @@ pub(super) struct SearchOptions {
     /// When the tree is full, drop its least promising branches
     #[arg(long)]
     prune: bool,
-    /// The most developments, or in a game positions [default: with --commit or --prune, 200 times the tree]
+    /// The most developments, or positions in a game, or assignments with constraints [default: with --commit or --prune, 200 times the tree]
     #[arg(long, value_name = "N", value_parser = count)]
     resign: Option<u64>,
     /// The most partial searches
@@ -50,6 +50,15 @@ pub(super) struct SearchOptions {
     /// The earlier searches from which those two are learned [default: 500]
     #[arg(long, value_name = "N", value_parser = count)]
     practice: Option<u64>,
+    /// On a map: shorten and smooth each path, by gradient, hill-climb, anneal or splice
+    #[arg(long, value_name = "HOW")]
+    refine: Option<String>,
+    /// The steps of hill-climb or anneal on each stretch of a route [default: 200]
+    #[arg(long, value_name = "N", value_parser = count)]
+    refine_steps: Option<u64>,
+    /// With constraints: count all the solutions
+    #[arg(long)]
+    count: bool,
     /// In a game: the plies to search [default: to the end, or deeper and deeper for a million positions]
     #[arg(long, value_name = "N")]
     depth: Option<u32>,
@@ -82,8 +91,7 @@ impl SearchOptions {
             practice,
             ..
         } = self;
-        let name = decode(self.search.as_deref().unwrap_or("best-first").to_lowercase())
-            .map_err(|error| error.within("search"))?;
+        let name = named("search", &self.search)?.unwrap_or_default();
         let tree = self.tree.map(|tree| tree as usize);
         Ok(SearchSettings {
             name,
@@ -101,13 +109,16 @@ impl SearchOptions {
             macros,
             practice,
             depth: self.depth,
-            ordering: self
-                .ordering
-                .as_deref()
-                .map(|name| decode(name.to_lowercase()))
-                .transpose()
-                .map_err(|error| error.within("ordering"))?,
+            ordering: named("ordering", &self.ordering)?,
+            refine: named("refine", &self.refine)?,
+            refine_steps: self.refine_steps,
+            count: self.count,
             ..SearchSettings::default()
         })
     }
+}
+
+/// The choice that the option `key` names, if it was given.
+fn named<T: serde::de::DeserializeOwned>(key: &str, name: &Option<String>) -> Result<Option<T>> {
+    name.as_ref().map(|name| decode(name.to_lowercase()).map_err(|error| error.within(key))).transpose()
 }

@@ -10,21 +10,24 @@ use super::options::{
 use super::output::tell;
 use super::search_options::SearchOptions;
 use super::solution_table::{Columns, Printer, summarise};
-use super::solve_game;
 use super::solve_go::{self, GoOptions};
+use super::{solve_constraints, solve_game};
 use crate::error::require;
 use crate::evaluator::{Evaluator, Purpose};
 use crate::experiment::on_threads;
 use crate::learn::{Record, TestSet};
+use crate::problem::constraint::Constraints;
 use crate::problem::game::{random_positions, read_positions};
 use crate::problem::go::Go;
 use crate::problem::{Game, Instance, Observable, Problem, WithProblem, read_instances, read_optimal_costs};
 use crate::search::game::GameSearch;
-use crate::search::reading::USUAL_LIMIT;
-use crate::search::{Ending, Picture, SearchSettings, Searcher, optimal_costs, search_each};
-use crate::{Result, report};
+use crate::search::reading::{self, USUAL_LIMIT};
+use crate::search::{Algorithm, Ending, Picture, SearchSettings, Searcher, optimal_costs, search_each};
+use crate::{Error, Result, report};
 
 const MOST_RANDOM: u64 = 10_000_000;
+/// More queens than this are placed by min-conflicts, unless the options ask for backtracking.
+const MANY_QUEENS: usize = 100;
 
 /// Solve instances, or a game's positions, with an evaluator
 #[derive(clap::Args)]
@@ -33,6 +36,7 @@ const MOST_RANDOM: u64 = 10_000_000;
     heurlab solve tiles:3x3 --state \"8 6 7 2 5 4 3 0 1\" --path-weight 1\n  \
     heurlab solve connect4 --state 44455554221\n  \
     heurlab solve go game.sgf --to-move B --ladder C4\n  \
+    heurlab solve cryptarithm --state SEND+MORE=MONEY\n  heurlab solve queens:8 --count\n  \
     heurlab solve algebra --state \"(c * (b * a))\" --goal \"((a * b) * c)\""
 )]
 pub(super) struct Solve {
@@ -70,7 +74,7 @@ pub(super) struct Solve {
 }
 
 #[derive(clap::Args)]
-#[group(required = true, multiple = false)]
+#[group(multiple = false)]
 struct Instances {
     /// A file of instances
     file: Option<PathBuf>,
@@ -102,7 +106,7 @@ impl Instances {
     }
 
     fn random_count(&self) -> Result<usize> {
-        let count = self.random.unwrap_or(0);
+        let count = self.random.ok_or_else(|| Error::input("give a FILE of instances, --state TEXT or --random N"))?;
         require((1..=MOST_RANDOM).contains(&count), "random", &format!("must be from 1 to {MOST_RANDOM}"))?;
         Ok(count as usize)
     }
@@ -134,9 +138,13 @@ impl Solve {
             Some(file) => Some(read_optimal_costs(file, instances.len())?),
             None => self.exact.then(|| optimal_costs(problem, instances)).transpose()?,
         };
-        let columns =
-            Columns { format: self.format.format, has_optimal: optimal.is_some(), has_partials: self.partials };
-        let printer = Printer::new(columns.names(), columns.format, instances.len())?;
+        let columns = Columns {
+            format: self.format.format,
+            has_optimal: optimal.is_some(),
+            has_partials: self.partials,
+            has_route: settings.refine.is_some(),
+        };
+        let printer = Printer::new(columns.format, instances.len());
         let is_told = AtomicBool::new(false);
         let prepare = || {
             let (mut searcher, mut valuer) =
@@ -185,8 +193,7 @@ impl WithProblem for &Solve {
     fn apply_to_go(self, go: Go) -> Result<()> {
         self.refuse_those_of_puzzles().and(self.dice.refuse(&go))?;
         let settings = self.search.settings()?;
-        let is_plain = settings == SearchSettings { resign: settings.resign, ..SearchSettings::default() };
-        require(is_plain, "", "of the search options, reading has only --resign")?;
+        reading::check(&settings)?;
         self.picture.as_deref().map_or(Ok(()), report::check_replaceable)?;
         let case = self.go.case(self.instances.file.as_deref(), self.instances.state.as_deref())?;
         let (evaluator, limit) = (
@@ -194,6 +201,36 @@ impl WithProblem for &Solve {
             settings.resign.unwrap_or(USUAL_LIMIT),
         );
         solve_go::solve(&go, case, &evaluator, limit, self.picture.as_deref(), self.format.format)
+    }
+
+    fn apply_to_constraints(self, problem: Constraints) -> Result<()> {
+        self.refuse_those_of_puzzles().and(self.dice.refuse(&problem)).and(self.go.refuse())?;
+        require(self.picture.is_none(), "picture", "it is for puzzles and go")?;
+        require(
+            !self.search.names("best-first"),
+            "search",
+            "a constraint problem's search is backtracking or min-conflicts",
+        )?;
+        let (mut settings, seed) = (self.search.settings()?, self.evaluator.seed);
+        let is_repair = settings.name == Algorithm::MinConflicts;
+        require(!(is_repair && self.evaluator.is_given()), "evaluator", "min-conflicts reads none; backtracking does")?;
+        let only = problem.only_instance();
+        let has_a_choice = !(self.search.names_one() || self.evaluator.is_given() || settings.count);
+        if has_a_choice && only.as_ref().is_some_and(|queens| queens.variables() > MANY_QUEENS) {
+            settings.name = Algorithm::MinConflicts;
+        }
+        let evaluator = self.evaluator.named_or_built_in(&Purpose::without_goal(problem.profile()))?;
+        let given = match &self.instances {
+            Instances { file: Some(file), .. } => problem.read_instances(file)?,
+            Instances { state: Some(text), .. } => {
+                vec![problem.parse_instance(text).map_err(|why| Error::setting("state", why))?]
+            }
+            Instances { random, .. } => Vec::from_iter(only.filter(|_| random.is_none())),
+        };
+        let count = if given.is_empty() { self.instances.random_count()? } else { given.len() };
+        let model =
+            |number: usize| given.get(number).cloned().unwrap_or_else(|| problem.test_instance(seed, number as u64));
+        solve_constraints::solve_all(&problem, (count, model), &evaluator, &settings, seed, self.format.format)
     }
 
     fn apply_to_game<G: Game>(self, game: G) -> Result<()> {
@@ -231,9 +268,7 @@ impl WithProblem for &Solve {
         let instances = self.instances.read(&problem, self.evaluator.seed)?;
 
         let mut records = self.solve_all(&problem, &instances, &evaluator, &settings)?;
-        if records.len() > 1 {
-            summarise(&mut records);
-        }
+        summarise(&mut records);
         if records.iter().any(|record| record.ending == Ending::Unreachable) {
             let starts: Vec<_> = instances.iter().map(|instance| &instance.start).collect();
             problem.hint_for_unreachable(&starts).into_iter().for_each(|hint| tell(format_args!("hint: {hint}")));

@@ -2,10 +2,10 @@
 
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::output::tell;
-use super::solution_table::Printer;
+use super::solution_table::{Printer, Row, effort_fields};
 use crate::Result;
 use crate::evaluator::Evaluator;
 use crate::problem::Game;
@@ -13,21 +13,6 @@ use crate::report::{Format, Sheet, rounded};
 use crate::search::game::{Analysis, DEEPEST, GameSearch, Tally};
 use crate::search::{Algorithm, Effort, SearchSettings, each_on};
 
-const COLUMNS: [&str; 13] = [
-    "instance",
-    "outcome",
-    "value",
-    "path_length",
-    "cost",
-    "developed",
-    "generated",
-    "valued",
-    "tree_size",
-    "penetrance",
-    "seconds",
-    "state",
-    "moves",
-];
 /// The positions after which a search with no depth stops deepening.
 const USUAL_LIMIT: u64 = 1_000_000;
 
@@ -50,15 +35,15 @@ fn row<G: Game>(
     start: &G::State,
     Analysis { worth, line, tally }: &Analysis<G>,
     seconds: f64,
-) -> Vec<Value> {
+) -> Row {
     let Tally { developed, generated, valued } = *tally;
-    let effort = Effort { path_length: line.len() as u64, developed, ..Effort::default() };
+    let outcome = if worth.is_proved { "solved" } else { "resigned" };
     let mut row =
-        vec![json!(number + 1), json!(if worth.is_proved { "solved" } else { "resigned" }), Sheet::number(worth.value)];
-    row.extend([effort.path_length, effort.path_length, developed, generated, valued, generated].map(Value::from));
-    row.extend([effort.penetrance(), seconds].map(Value::from));
-    row.push(game.show_state(line.last().map_or(start, |last| &last.1)).into());
-    row.push(line.iter().map(|&(name, _)| game.show_move(name)).collect());
+        vec![("instance", json!(number + 1)), ("outcome", json!(outcome)), ("value", Sheet::number(worth.value))];
+    let fields = effort_fields(&Effort::of_line(line.len(), developed, generated), seconds);
+    row.extend([&fields[..4], &[("valued", valued.into())], &fields[4..]].concat());
+    row.push(("state", game.show_state(line.last().map_or(start, |last| &last.1)).into()));
+    row.push(("moves", line.iter().map(|&(name, _)| game.show_move(name)).collect()));
     row
 }
 
@@ -70,7 +55,7 @@ pub(super) fn solve_all<G: Game>(
     settings: &SearchSettings,
     format: Format,
 ) -> Result<()> {
-    let printer = Printer::new(COLUMNS.map(str::to_owned).into(), format, states.len())?;
+    let printer = Printer::new(format, states.len());
     let prepare = || GameSearch::new(game, evaluator, settings);
     let found = each_on(rayon::current_num_threads(), states.len(), prepare, |search, number| {
         printer.print(number, || {

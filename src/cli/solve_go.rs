@@ -3,9 +3,10 @@
 use std::path::Path;
 use std::time::Instant;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::output::print;
+use super::solution_table::effort_fields;
 use crate::error::require;
 use crate::evaluator::Evaluator;
 use crate::problem::go::{Aim, Board, Colour, Go, read_sgf, show_move};
@@ -77,23 +78,12 @@ pub(super) fn solve(
         report::write_picture(page, "go", &Picture::of_reading(&board, aim, &reading), evaluator)
     })?;
     let Reading { fate, line, end, developed, generated } = reading;
-    let effort = Effort { path_length: line.len() as u64, developed, ..Effort::default() };
-    let fields: [(&str, Value); 12] = [
-        ("instance", json!(1)),
-        ("outcome", json!(if fate == Fate::Unknown { "resigned" } else { "solved" })),
-        ("value", json!(fate.name())),
-        ("path_length", json!(line.len())),
-        ("cost", json!(line.len())),
-        ("developed", json!(developed)),
-        ("generated", json!(generated)),
-        ("tree_size", json!(generated)),
-        ("penetrance", json!(effort.penetrance())),
-        ("seconds", json!(seconds)),
-        ("moves", line.into_iter().map(show_move).collect()),
-        ("state", json!(end.to_string())),
-    ];
+    let outcome = if fate == Fate::Unknown { "resigned" } else { "solved" };
+    let mut fields = vec![("instance", json!(1)), ("outcome", json!(outcome)), ("value", json!(fate.name()))];
+    fields.extend(effort_fields(&Effort::of_line(line.len(), developed, generated), seconds));
+    fields.push(("moves", line.into_iter().map(show_move).collect()));
     // A whole board would push the rest of a table off the screen.
-    let (columns, row): (Vec<_>, _) =
-        fields.into_iter().filter(|field| field.0 != "state" || !matches!(format, Format::Table)).unzip();
+    fields.extend((format != Format::Table).then(|| ("state", json!(end.to_string()))));
+    let (columns, row): (Vec<_>, _) = fields.into_iter().unzip();
     print(Sheet { rows: vec![row], ..Sheet::new(columns) }, format)
 }

@@ -16,7 +16,6 @@ use crate::problem::game::{random_positions, read_positions};
 use crate::random::{Digest, Streams};
 use crate::saving::Resumable;
 use crate::search::game::GameSearch;
-use crate::store::TestInfo;
 use crate::{Error, Result};
 
 /// The first of the usual marks after 0. One game takes thousands of positions.
@@ -53,7 +52,7 @@ pub(super) fn plan<'g, G: Game>(game: &'g G, mut settings: Settings, folder: &Pa
                 (states.len(), states.iter().fold(digest, |digest, state| digest.text(&game.show_state(state))))
             }
         };
-        infos.push(TestInfo { label: test.label.clone().unwrap_or_default(), instances, digest: digest.to_string() });
+        infos.push(test.info(instances, digest));
         tests.push(GameTest { task, search: search.clone() });
     }
     let rival_digest = with_rival(Digest::default(), &usual_rival)?;
@@ -82,8 +81,7 @@ fn with_rival(digest: Digest, rival: &Rival) -> Result<Digest> {
 }
 
 fn task<G: Game>(game: &G, test: &TestSettings, usual_rival: &Rival, folder: &Path) -> Result<GameTask<G>> {
-    let is_plain = test.distance.is_none() && test.only.is_none() && test.optimal.is_none();
-    require(is_plain, "", "a game's test has no `distance`, `only` or `optimal`")?;
+    test.allow_only(&["random", "seed", "positions", "file", "states", "against", "exact", "search"])?;
     let seed = test.seed.unwrap_or(0);
     if let Some(pairs) = test.random {
         require(!test.exact, "exact", "it is for a test of positions")?;

@@ -1,5 +1,6 @@
 //! Experiments: reading their settings, running them, and reporting.
 
+mod constraint;
 mod execute;
 mod game;
 mod go;
@@ -28,7 +29,8 @@ pub(crate) use ticket::Ticket;
 
 use crate::document::Document;
 use crate::error::require;
-use crate::problem::{Game, Problem, ProfileOf, WithProblem, is_problem_file, with_problem};
+use crate::problem::constraint::Constraints;
+use crate::problem::{Game, Observable, Problem, ProfileOf, WithProblem, is_problem_file, with_problem};
 use crate::random::Digest;
 use crate::report::Results;
 use crate::store::{Hardware, Manifest, Presentation, RUN_FORMAT, Workplace};
@@ -179,6 +181,13 @@ impl Experiment {
             fn apply_to_go(self, go: crate::problem::go::Go) -> Result<T> {
                 let folder = self.0.folder()?;
                 let (plans, manifest) = self.0.plan_with("go", self.1, |settings| go::plan(&go, settings, &folder))?;
+                (self.2)(plans, manifest)
+            }
+
+            fn apply_to_constraints(self, problem: Constraints) -> Result<T> {
+                let folder = self.0.folder()?;
+                let plan = |settings| constraint::plan(&problem, settings, &folder);
+                let (plans, manifest) = self.0.plan_with(&problem.profile().name, self.1, plan)?;
                 (self.2)(plans, manifest)
             }
 

@@ -10,7 +10,7 @@ use super::test_sets::{self, TestMaker};
 use crate::document::{decode, encode, split};
 use crate::error::require;
 use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
-use crate::learn::{Arena, Budget, Job, Method, MethodKind, ProblemArena, UNTUNED};
+use crate::learn::{Arena, Budget, Job, Measure, Merit, Method, MethodKind, ProblemArena, Trial, UNTUNED};
 use crate::problem::{Problem, read_instances};
 use crate::random::{Digest, Streams};
 use crate::store::{SeriesInfo, TestInfo};
@@ -83,7 +83,7 @@ impl<'p> Plan<'p> {
         let is_of_games = settings.against.is_some()
             || settings.test.iter().any(|test| test.against.is_some() || test.positions.is_some());
         require(is_game || !is_of_games, "", "`against` and a test's `positions` are for games")?;
-        settings.check_compare(arena.trials())?;
+        settings.compare.iter().try_for_each(|name| check_measure(name, arena.trials(), "compare"))?;
         let shared = match settings.evaluator.take() {
             Some(value) => {
                 EvaluatorSource::from_value(value, folder, profile).map_err(|error| error.within("evaluator"))?
@@ -227,6 +227,9 @@ impl Arm {
         let start = source
             .build(purpose, &mut Streams::new(0, "").stream("network", 0))
             .map_err(|error| error.within("evaluator"))?;
+        for measure in method.merit().into_iter().flat_map(Merit::measures) {
+            check_measure(measure.name, &arena.trials()[..1], "merit")?;
+        }
         arena.check(&start, method.merit())?;
         let learns = method.begin(&start, purpose)?.is_some();
 
@@ -244,6 +247,13 @@ impl Arm {
         };
         Ok((Self { info, method, source }, resolved))
     }
+}
+
+/// Refuses a measure that none of these `trials` has.
+fn check_measure(name: &str, trials: &[Trial], key: &str) -> Result<()> {
+    let known = Measure::ALL.iter().filter(|measure| trials.iter().any(|&trial| measure.is_of(trial)));
+    let known: Vec<_> = known.map(|measure| measure.name).collect();
+    require(known.contains(&name), key, &format!("there is no `{name}`; here the measures are {}", known.join(", ")))
 }
 
 fn parameter_names(evaluator: &Evaluator) -> Vec<String> {

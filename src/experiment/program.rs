@@ -12,7 +12,6 @@ use crate::evaluator::{EvaluatorSource, Space};
 use crate::learn::{Budget, MethodKind, Program, ProgramArena, UNTUNED};
 use crate::problem::Profile;
 use crate::random::Digest;
-use crate::store::TestInfo;
 use crate::{Error, Result, files};
 
 /// A program has parameters and nothing else, so it is a problem with no features.
@@ -70,11 +69,7 @@ pub(super) fn plan<'p>(
         let digest = cases.iter().fold(Digest::default().number(program.minimise.into()), |digest, case| {
             digest.number(case.0).text(&case.1)
         });
-        infos.push(TestInfo {
-            label: test.label.clone().unwrap_or_default(),
-            instances: cases.len(),
-            digest: digest.to_string(),
-        });
+        infos.push(test.info(cases.len(), digest));
         tests.push(cases);
     }
     let is_held_out = |instance: &String| {
@@ -141,12 +136,7 @@ fn lines_of(path: &Path) -> Result<Vec<String>> {
 
 /// The seed and the instance of each trial in a test.
 fn cases(test: &TestSettings, training: &[String], folder: &Path) -> Result<Vec<(u64, String)>> {
-    let is_plain = test.distance.is_none()
-        && test.only.is_none()
-        && test.optimal.is_none()
-        && test.search.is_none()
-        && !test.exact;
-    require(is_plain, "", "a program's test has only `random`, `seed`, `file`, `states` and `label`")?;
+    test.allow_only(&["random", "seed", "file", "states"])?;
     let seeds = (0..).map(|place| ProgramArena::test_seed(test.seed.unwrap_or(0), place));
     let cases: Vec<_> = match (
         test.file.as_ref().map(|file| lines_of(&folder.join(file))).transpose()?.or(test.states.clone()),

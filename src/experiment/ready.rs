@@ -7,7 +7,7 @@ macro_rules! built_in {
 }
 
 /// The name and text of each problem file that a ready experiment names as `../data/NAME`.
-pub const SAMPLES: &[(&str, &str)] = built_in!["data", "": "torus.psvn", "wheels.tws", "rooms.map"];
+pub const SAMPLES: &[(&str, &str)] = built_in!["data", "": "torus.psvn", "wheels.tws", "rooms.map", "pillars.map"];
 
 /// Each ready experiment's name and text.
 pub const READY: &[(&str, &str)] = built_in!["experiments", ".toml":
@@ -42,4 +42,8 @@ pub const READY: &[(&str, &str)] = built_in!["experiments", ".toml":
     "smooth-or-discrete",
     "evolve",
     "go",
+    "colouring",
+    "queens",
+    "cryptarithm",
+    "routes",
 ];

@@ -9,7 +9,7 @@ use super::slurm::Resources;
 use super::test_sets::TestSettings;
 use crate::document::decode;
 use crate::error::{require, unknown};
-use crate::learn::{Budget, Measure, Program, Sequence, Trial, UNTUNED};
+use crate::learn::{Budget, Measure, Program, Sequence, UNTUNED};
 use crate::search::SearchSettings;
 use crate::store::{Presentation, Quantity, Scatter};
 use crate::{Error, Result};
@@ -30,7 +30,7 @@ pub(super) struct Settings {
     #[serde(skip_serializing)]
     about: Option<String>,
     #[serde(skip_serializing)]
-    compare: Option<String>,
+    pub compare: Option<String>,
     #[serde(skip_serializing)]
     target: Option<f64>,
     #[serde(default, skip_serializing)]
@@ -159,18 +159,6 @@ impl Settings {
         given
             .into_iter()
             .try_for_each(|(key, is_given)| require(!is_given, key, "only an experiment on a puzzle has this"))
-    }
-
-    /// Refuses a measure to rank by that none of these `trials` has.
-    pub fn check_compare(&self, trials: &[Trial]) -> Result<()> {
-        let known = || {
-            Measure::ALL
-                .iter()
-                .filter(|measure| trials.iter().any(|&trial| measure.is_of(trial)))
-                .map(|measure| measure.name)
-        };
-        let is_known = self.compare.as_deref().is_none_or(|name| known().any(|known| known == name));
-        require(is_known, "compare", &format!("here the measures are {}", known().collect::<Vec<_>>().join(", ")))
     }
 
     pub fn presentation(self) -> Presentation {

@@ -73,6 +73,16 @@ impl TestSettings {
         Ok(())
     }
 
+    /// Refuses any setting but the label and `keys`.
+    pub fn allow_only(&self, keys: &[&str]) -> Result<()> {
+        let why = format!("here a test has only `label`, `{}`", keys.join("`, `"));
+        encode(self)?.keys().try_for_each(|key| require(key == "label" || keys.contains(&key.as_str()), key, &why))
+    }
+
+    pub fn info(&self, instances: usize, digest: Digest) -> TestInfo {
+        TestInfo { label: self.label.clone().unwrap_or_default(), instances, digest: digest.to_string() }
+    }
+
     fn draw<P: Problem>(&self, problem: &P, folder: &Path) -> Result<Drawn<P>> {
         let (key, instances) = self.instances(problem, folder);
         let instances = instances
@@ -153,11 +163,7 @@ impl<'p, P: Problem> TestMaker<'p, P> {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(new) => new.insert(test.draw(self.problem, folder)?),
         };
-        let info = TestInfo {
-            label: test.label.clone().unwrap_or_default(),
-            instances: instances.len(),
-            digest: digest.to_string(),
-        };
+        let info = test.info(instances.len(), *digest);
         Ok((TestSet { instances: instances.clone(), optimal: optimal.clone(), search }, info))
     }
 }

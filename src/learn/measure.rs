@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::problem::Problem;
-use crate::search::{Effort, Ending, Outcome};
+use crate::search::{Effort, Ending, Outcome, route};
 
 /// The share by which an optimal cost may be out, for having been written with six digits.
 const ROUNDING: f64 = 1e-5;
@@ -55,6 +55,10 @@ pub enum Detail {
         /// Whether it gave another answer, and did not just give up.
         is_wrong: bool,
     },
+    /// The search of a constraint problem. It is solved if it finds a solution, or proves that there is none.
+    Assignment,
+    /// The search of a map, with the length of the route that its path was refined into.
+    Route(f64),
 }
 
 /// A kind of trial. Each has some of the measures.
@@ -70,6 +74,8 @@ pub enum Trial {
     Position,
     /// See [`Detail::Reading`].
     Reading,
+    /// See [`Detail::Assignment`].
+    Assignment,
 }
 
 impl Detail {
@@ -86,7 +92,8 @@ impl Detail {
 
     fn trial(self) -> Trial {
         match self {
-            Self::Search => Trial::Search,
+            Self::Search | Self::Route(_) => Trial::Search,
+            Self::Assignment => Trial::Assignment,
             Self::Program(_) => Trial::Program,
             Self::Match { .. } => Trial::Match,
             Self::Position { .. } => Trial::Position,
@@ -97,8 +104,8 @@ impl Detail {
     /// Its numbers, in the order of its fields.
     fn numbers(self) -> [f64; 2] {
         match self {
-            Self::Search => [f64::NAN; 2],
-            Self::Program(only) | Self::Position { depth_gain: only } => [only, f64::NAN],
+            Self::Search | Self::Assignment => [f64::NAN; 2],
+            Self::Program(only) | Self::Route(only) | Self::Position { depth_gain: only } => [only, f64::NAN],
             Self::Match { points, score } => [points, score],
             Self::Reading { is_wrong } => [is_wrong.into(), f64::NAN],
         }
@@ -124,7 +131,14 @@ impl Record {
 
     /// The record of `outcome`.
     pub fn of<P: Problem>(outcome: &Outcome<P>) -> Self {
-        Self { start_value: outcome.start_value, seconds: outcome.seconds, ..Self::new(outcome.ending, outcome.effort) }
+        let detail =
+            if outcome.route.is_empty() { Detail::Search } else { Detail::Route(route::length(&outcome.route)) };
+        Self {
+            start_value: outcome.start_value,
+            detail,
+            seconds: outcome.seconds,
+            ..Self::new(outcome.ending, outcome.effort)
+        }
     }
 
     /// A search that failed in the course of its `developed`th development.
@@ -181,14 +195,14 @@ impl Record {
     /// What the meter counts for it: its developments, or in a game its positions.
     pub fn charge(&self) -> u64 {
         match self.detail {
-            Detail::Search | Detail::Program(_) => self.effort.developed,
-            Detail::Match { .. } | Detail::Position { .. } | Detail::Reading { .. } => self.effort.generated.max(1),
+            Detail::Search | Detail::Route(_) | Detail::Program(_) => self.effort.developed,
+            _ => self.effort.generated.max(1),
         }
     }
 
-    /// Whether it reached the goal.
+    /// Whether it reached the goal, or proved that constraints cannot be met.
     pub fn is_solved(&self) -> bool {
-        self.ending == Ending::Solved
+        self.ending == Ending::Solved || self.ending == Ending::Unreachable && self.detail == Detail::Assignment
     }
 
     /// Whether it reached the goal, or won its games.
@@ -241,12 +255,14 @@ impl Measure {
             Trial::Search,
             Trial::Position,
             Trial::Reading,
+            Trial::Assignment,
         ]),
         count("path_length", "Path length, P", |record| record.effort.of_path(record.effort.path_length as f64)),
         count("developed", "Nodes developed, D", |record| record.effort.developed as f64).for_trials(&[
             Trial::Search,
             Trial::Position,
             Trial::Reading,
+            Trial::Assignment,
         ]),
         gain("progress", "Progress for each development", |record| {
             record.advance / record.effort.developed.max(1) as f64
@@ -268,6 +284,7 @@ impl Measure {
             Trial::Match,
             Trial::Position,
             Trial::Reading,
+            Trial::Assignment,
         ]),
         count("tree_size", "Tree size, T", |record| record.effort.tree_size as f64),
         gain("figure", "The program's figure", |record| record.detail.numbers()[0]).for_trials(&[Trial::Program]),
@@ -277,12 +294,14 @@ impl Measure {
         gain("depth_gain", "Depth for the same work, over minimax's", |record| record.detail.numbers()[0])
             .for_trials(&[Trial::Position]),
         cost("wrong", "Share answered wrongly", |record| record.detail.numbers()[0]).for_trials(&[Trial::Reading]),
+        cost("route_length", "Length of the refined route", |record| record.detail.numbers()[0]),
         cost("seconds", "Seconds for each instance", |record| record.seconds).for_trials(&[
             Trial::Search,
             Trial::Program,
             Trial::Match,
             Trial::Position,
             Trial::Reading,
+            Trial::Assignment,
         ]),
     ];
 

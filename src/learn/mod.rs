@@ -14,6 +14,8 @@ mod run;
 mod sink;
 mod tune;
 
+#[cfg(feature = "lab")]
+pub(crate) use arena::ConstraintArena;
 pub use arena::{
     Arena, Estimate, GameArena, GameTask, GameTest, GoArena, ProblemArena, Rival, Sequence, TestSet, Turn, Workout,
 };

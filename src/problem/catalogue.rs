@@ -6,12 +6,13 @@ use super::algebra::Algebra;
 use super::backgammon::Backgammon;
 use super::checkers::Checkers;
 use super::connect4::Connect4;
+use super::constraint::Constraints;
 use super::go::Go;
 use super::grid::Grid;
 use super::instances::has_extension;
 use super::sokoban::Sokoban;
 use super::vector::Definition;
-use super::{Game, Problem, Profile, tiles};
+use super::{Game, Observable, Problem, Profile, tiles};
 use crate::error::{require, unknown};
 use crate::{Error, Result};
 
@@ -26,6 +27,9 @@ pub const PROBLEMS: &[(&str, &str)] = &[
     ("checkers", "The game of English checkers; a position is PDN moves or a FEN"),
     ("backgammon", "The game of backgammon, with gammons and no cube; a position is a GNU Backgammon position ID"),
     ("go", "Reading ladders, captures and capturing races in Go, from SGF files"),
+    ("cryptarithm", "Sums of words in which each letter is a digit, such as SEND+MORE=MONEY"),
+    ("queens:N", "N queens on an N by N board, with no two in line"),
+    ("colouring:K", "Colouring a graph from a DIMACS .col file or a Toronto .stu file with K colours"),
     ("FILE.psvn", "A state space in the PSVN language"),
     ("FILE.tws", "A permutation puzzle in twsearch's format"),
     ("FILE.map", "A Moving AI grid map, with instances from a .scen file"),
@@ -51,6 +55,12 @@ pub trait WithProblem: Sized {
     /// Does the work on reading in Go. The default refuses.
     fn apply_to_go(self, _go: Go) -> Result<Self::Output> {
         Err(Error::setting("problem", "go is read, with `solve`, and learned, with `learn` or `run`"))
+    }
+
+    /// Does the work on a constraint problem. The default refuses.
+    fn apply_to_constraints(self, problem: Constraints) -> Result<Self::Output> {
+        let name = &problem.profile().name;
+        Err(Error::setting("problem", format!("{name} is a constraint problem; try `solve`, `learn` or `run`")))
     }
 }
 
@@ -89,7 +99,7 @@ pub fn with_problem<W: WithProblem>(name: &str, goal: Option<&str>, work: W) -> 
     match name.split_once(':').unwrap_or((&name, "")) {
         ("tiles", size) => tiles::with_size(size, goal, work),
         ("algebra", size) => work.apply(Algebra::named(size, goal)?),
-        ("pancake", size) => Definition::pancakes(size.trim().parse().unwrap_or(0))?.with(goal, work),
+        ("pancake", size) => Definition::pancakes(number_in(size) as usize)?.with(goal, work),
         ("cube", "") => Definition::cube().with(goal, work),
         ("sokoban", "") => {
             require(goal.is_none(), "goal", "each Sokoban level has its own")?;
@@ -98,11 +108,17 @@ pub fn with_problem<W: WithProblem>(name: &str, goal: Option<&str>, work: W) -> 
         ("connect4" | "checkers" | "backgammon" | "go", "") if goal.is_some() => {
             Err(Error::setting("goal", "a game has none"))
         }
+        ("cryptarithm" | "queens" | "colouring" | "coloring", _) if goal.is_some() => {
+            Err(Error::setting("goal", "a constraint problem has none but its constraints"))
+        }
+        ("cryptarithm", "") => work.apply_to_constraints(Constraints::cryptarithm()),
+        ("queens", size) => work.apply_to_constraints(Constraints::queens(number_in(size))?),
+        ("colouring" | "coloring", size) => work.apply_to_constraints(Constraints::colouring(number_in(size))?),
         ("go", "") => work.apply_to_go(Go::default()),
         ("connect4", "") => work.apply_to_game(Connect4::default()),
         ("checkers", "") => work.apply_to_game(Checkers::default()),
         ("backgammon", "") => work.apply_to_game(Backgammon::default()),
-        (family @ ("cube" | "sokoban" | "connect4" | "checkers" | "backgammon" | "go"), _) => {
+        (family @ ("cube" | "sokoban" | "connect4" | "checkers" | "backgammon" | "go" | "cryptarithm"), _) => {
             Err(Error::setting("problem", format!("`{family}` takes no size")))
         }
         _ if path.is_file() => Err(Error::setting(
@@ -117,4 +133,9 @@ pub fn with_problem<W: WithProblem>(name: &str, goal: Option<&str>, work: W) -> 
             Err(Error::setting("problem", unknown("problem", family, families)))
         }
     }
+}
+
+/// The size after a name's colon, or 0 if it is no number, which every family refuses.
+fn number_in(size: &str) -> u32 {
+    size.trim().replace(['_', ','], "").parse().unwrap_or(0)
 }

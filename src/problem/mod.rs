@@ -7,6 +7,7 @@ mod catalogue;
 mod changes;
 pub mod checkers;
 pub mod connect4;
+pub mod constraint;
 mod cost;
 mod diagram;
 pub mod game;
@@ -113,6 +114,11 @@ pub trait Problem: Observable {
     /// blocked cells, in turn. Pictures draw paths on it.
     fn backdrop(&self) -> Vec<Vec<u32>> {
         Vec::new()
+    }
+
+    /// If the problem is a grid map: that, and the cell of `state`. Only then can a path be refined.
+    fn on_grid(&self, _state: &Self::State) -> Option<(&grid::Grid, grid::Cell)> {
+        None
     }
 
     /// The instance of going from `start` to the problem's own goal.

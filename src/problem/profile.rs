@@ -31,7 +31,7 @@ pub struct Profile {
     pub is_symmetric: bool,
     /// Whether each instance has a goal of its own, so that one evaluator must serve them all.
     pub goal_varies: bool,
-    /// For a problem from a file: a digest of what the file means, whatever its name and layout.
+    /// If the name does not say which evaluators fit: what does, such as a digest of what the problem's file means.
     pub fingerprint: Option<String>,
     /// What may be amiss in that file, though it is allowed.
     pub warnings: Vec<String>,

@@ -127,7 +127,7 @@ pub(super) fn measures(results: &Results, test: usize) -> Section {
             "Each figure is a mean over {} held-out {}. \
              A line is the median over seeds, and its band holds the middle half of them.",
             results.tests[test].instances,
-            if results.is_of_game() {
+            if results.runs.iter().any(|run| run.settings.contains_key("against")) {
                 "pairs of games or positions"
             } else {
                 "instances, with resigned searches counted as far as they went"

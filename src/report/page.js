@@ -1,5 +1,5 @@
 for (const player of document.querySelectorAll(".player")) {
-  const [states, moves] = [player.dataset.states, player.dataset.moves].map((list) => JSON.parse(list));
+  const [states, moves, route] = [player.dataset.states, player.dataset.moves, player.dataset.route].map((list) => JSON.parse(list));
   const [board, button, slider, caption] = [".board", "button", "input", "output"].map((part) => player.querySelector(part));
   const columns = Number(player.dataset.columns);
   const tiles = new Map();
@@ -22,7 +22,7 @@ for (const player of document.querySelectorAll(".player")) {
     pen.fillStyle = "#888";
     map.forEach((runs, y) => runs.reduce((x, run, place) => (place % 2 && pen.fillRect(x, y, run, 1), x + run), 0));
     const points = states.map((state) => state.split(" ").map((number) => Number(number) + 0.5));
-    for (const [colour, path, thickness] of [["#56b4e9", points, 4], ["#0072b2", points.slice(0, step + 1), 4], ["#d55e00", [points[step], points[step].map((at) => at + 0.01)], 14]]) {
+    for (const [colour, path, thickness] of [["#56b4e9", points, 4], ["#0072b2", points.slice(0, step + 1), 4], ["#e69f00", route, 4], ["#d55e00", [points[step], points[step].map((at) => at + 0.01)], 14]]) {
       Object.assign(pen, { strokeStyle: colour, lineWidth: (thickness * Math.max(width, map.length)) / 720, lineCap: "round", lineJoin: "round" });
       pen.beginPath();
       path.forEach((point) => pen.lineTo(...point));

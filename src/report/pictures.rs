@@ -8,7 +8,8 @@ use crate::search::Picture;
 
 /// The trees of some searches, drawn to one scale.
 pub(super) fn trees(pictures: &[(String, Look, &Picture)]) -> Section {
-    let pictures: Vec<_> = pictures.iter().filter(|(.., picture)| picture.diagram.is_none()).collect();
+    let pictures: Vec<_> =
+        pictures.iter().filter(|(.., picture)| picture.diagram.is_none() && picture.route.is_empty()).collect();
     let layouts: Vec<_> = pictures.iter().map(|(.., picture)| layout(picture)).collect();
     let reach = |axis: usize| layouts.iter().flatten().map(|place| place[axis].abs()).fold(4.0, f64::max);
     let charts = pictures.iter().zip(&layouts).enumerate().map(|(number, ((label, look, picture), places))| {
@@ -74,9 +75,10 @@ pub(super) fn players(pictures: &[(String, Look, &Picture)]) -> Markup {
                     }
                 }
                 @for (label, _, picture) in pictures.iter().filter(|(.., picture)| picture.diagram.is_none()) {
-                    div.player data-states=(serde_json::json!(picture.states)) data-moves=(serde_json::json!(picture.moves)) data-columns=[picture.columns] data-map=[(!picture.backdrop.is_empty()).then(|| serde_json::json!(picture.backdrop))] {
+                    div.player data-states=(serde_json::json!(picture.states)) data-moves=(serde_json::json!(picture.moves)) data-route=(serde_json::json!(picture.route)) data-columns=[picture.columns] data-map=[(!picture.backdrop.is_empty()).then(|| serde_json::json!(picture.backdrop))] {
                         h3 { (label) ": " (picture.outcome) }
                         div.board { (picture.states.first().map_or("", String::as_str)) }
+                        @if !picture.route.is_empty() { p.caption { "Blue is the path that was found, and orange the refined route." } }
                         p { button { "Play" } input type="range" min="0" max=(picture.moves.len()) value="0" aria-label="Move"; }
                         output {}
                     }

@@ -122,9 +122,11 @@ impl Results {
         self.runs.iter().any(|run| run.settings.contains_key("program"))
     }
 
-    /// Whether it is of a game, or of reading in Go.
+    /// Whether its work is counted in positions, as in a game, in Go or with constraints.
     pub fn is_of_game(&self) -> bool {
-        self.runs.iter().any(|run| run.settings.contains_key("against") || run.problem == "go")
+        let is_named =
+            |name: &str| matches!(name.split(':').next(), Some("go" | "cryptarithm" | "queens" | "colouring"));
+        self.runs.iter().any(|run| run.settings.contains_key("against") || is_named(&run.problem))
     }
 
     /// Whether it is of a puzzle, whose searches may resign.

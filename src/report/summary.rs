@@ -26,7 +26,7 @@ impl Results {
         let is_given =
             |measure: &&Measure| !self.is_of_game() || self.known_measures().any(|known| known.name == measure.name);
         let always = always.iter().copied().filter_map(Measure::named).filter(is_given);
-        let exact = self.known_measures().filter(|measure| measure.needs_optimal());
+        let exact = self.known_measures().filter(|measure| measure.needs_optimal() || measure.name == "route_length");
         let measures: Vec<&Measure> = always.chain(exact).collect();
         let swept: indexmap::IndexSet<&String> =
             self.series.iter().flat_map(|series| series.info.sweep.keys()).collect();

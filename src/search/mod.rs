@@ -1,8 +1,10 @@
-//! Searches: a beam, one best-first search that is the Graph Traverser, weighted A* and A*, and those of [games](game).
+//! Searches: a beam, one best-first search that is the Graph Traverser, weighted A* and A*, and those of [games](game),
+//! of [Go](reading) and of [constraints](constraint). A path on a map can be refined into a [route].
 
 mod batch;
 mod beam;
 mod both_ends;
+pub mod constraint;
 mod costs;
 mod exact;
 mod frontier;
@@ -16,6 +18,7 @@ mod outcome;
 mod picture;
 mod prune;
 pub mod reading;
+pub mod route;
 mod searcher;
 mod settings;
 mod traverser;

@@ -45,6 +45,18 @@ pub struct Effort {
 }
 
 impl Effort {
+    /// That of a search whose every position is in its tree, and whose main line has this many `moves`.
+    pub fn of_line(moves: usize, developed: u64, generated: u64) -> Self {
+        Self {
+            path_length: moves as u64,
+            cost: moves as f64,
+            developed,
+            generated,
+            tree_size: generated,
+            is_pathless: false,
+        }
+    }
+
     /// P/D, and 1 when D is 0. It is NaN if no path was stored.
     pub fn penetrance(&self) -> f64 {
         self.of_path(if self.developed == 0 { 1.0 } else { self.path_length as f64 / self.developed as f64 })
@@ -74,6 +86,8 @@ pub struct Outcome<P: Problem> {
     pub moves: Vec<P::Move>,
     /// Where the path ends.
     pub state: P::State,
+    /// If the path reached the goal and was refined: the route's vertices. Otherwise it is empty.
+    pub route: Vec<super::route::Vertex>,
     /// The evaluator's value of the start.
     pub start_value: f64,
     /// The measures in all.

@@ -34,6 +34,9 @@ pub struct Picture {
     /// See [`Problem::backdrop`].
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub backdrop: Vec<Vec<u32>>,
+    /// The route that the path was refined into, if any.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub route: Vec<super::route::Vertex>,
     /// For a reading in Go, in place of the tree and the states: the board with the main line on it.
     pub diagram: Option<Diagram>,
 }
@@ -87,13 +90,18 @@ impl Picture {
         let moves = &outcome.moves[..outcome.moves.len().min(LARGEST)];
         let shortened =
             if moves.len() < outcome.moves.len() { format!(", the first {LARGEST} moves") } else { String::new() };
+        let refined = match &outcome.route[..] {
+            [] => String::new(),
+            route => format!(", and refined from {:.1} to {:.1}", outcome.effort.cost, super::route::length(route)),
+        };
         Ok(Self {
             parents: (0..traverser.tree.size()).map(|node| traverser.tree.parent(node as NodeId)).collect(),
             end,
             developed: traverser.effort.developed,
-            outcome: format!("{}{shortened}", outcome.ending.name()),
+            outcome: format!("{}{shortened}{refined}", outcome.ending.name()),
             moves: moves.iter().map(|&name| problem.show_move(name)).collect(),
             states: states_along(problem, instance, moves).map(|state| problem.show_state(&state)).collect(),
+            route: outcome.route.clone(),
             diagram: None,
             columns: problem.profile().board_columns,
             backdrop: Some(problem.backdrop())

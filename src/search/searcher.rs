@@ -7,7 +7,8 @@ use super::guide::{Adviser, Guide};
 use super::moves::cheapest_move;
 use super::settings::node_bytes;
 use super::{
-    Commit, Effort, Ending, NodeId, Operators, Outcome, Progress, Properties, SearchSettings, Traverser, play,
+    Commit, Effort, Ending, NodeId, Operators, Outcome, Progress, Properties, SearchSettings, Traverser, play, route,
+    states_along,
 };
 use crate::error::require;
 use crate::evaluator::Valuer;
@@ -46,6 +47,9 @@ impl<'p, P: Problem> Searcher<'p, P> {
     /// A searcher with these settings, if they are valid for `problem`.
     pub fn new(problem: &'p P, settings: &SearchSettings) -> Result<Self> {
         settings.check()?;
+        let any_state = || problem.goal_state(problem.goal(), &mut Streams::new(0, "").stream("far end", 0));
+        let can_refine = settings.refine.is_none() || problem.on_grid(&any_state()).is_some();
+        require(can_refine, "refine", "only a path on a .map can be refined")?;
         let mut traverser = Traverser::new(problem, settings);
         let mut is_symmetric = problem.profile().is_symmetric;
         if settings.inspect {
@@ -139,6 +143,7 @@ impl<'p, P: Problem> Searcher<'p, P> {
             ending: Ending::Unreachable,
             moves: Vec::new(),
             state: instance.start.clone(),
+            route: Vec::new(),
             start_value: f64::NAN,
             effort: Effort { is_pathless: self.settings.no_path, ..Effort::default() },
             partials: Vec::new(),
@@ -150,6 +155,13 @@ impl<'p, P: Problem> Searcher<'p, P> {
                 Some(_) if cap > 1 => self.traverse_from_both_ends(cap, &instance.goal, valuer, &mut outcome)?,
                 _ => self.traverse(cap, &instance.goal, valuer, &mut outcome)?,
             };
+        }
+        if let (Ending::Solved, Some(refiner), Some((grid, _))) =
+            (outcome.ending, self.settings.refine, self.problem.on_grid(&instance.start))
+        {
+            let states = states_along(self.problem, instance, &outcome.moves);
+            let path: Vec<_> = states.filter_map(|state| Some(self.problem.on_grid(&state)?.1)).collect();
+            outcome.route = route::refine(grid, &path, refiner, &self.settings)?;
         }
         outcome.seconds = began.elapsed().as_secs_f64();
         Ok(outcome)

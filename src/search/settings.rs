@@ -5,6 +5,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 use super::Advice;
+use super::route::Refiner;
 use super::tree::MOST_NODES;
 use crate::Result;
 use crate::document::{encode, is_default};
@@ -71,6 +72,15 @@ pub struct SearchSettings {
     /// A second formula, which now and then chooses among the leading nodes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub advice: Option<Advice>,
+    /// On a grid map: how the path that was found is made into a shorter route.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refine: Option<Refiner>,
+    /// The steps that hill-climbing or annealing takes on each stretch of that route.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub refine_steps: Option<u64>,
+    /// With constraints: go on after the first solution, and count them all.
+    #[serde(skip_serializing_if = "is_default")]
+    pub count: bool,
     /// In a game: the plies to search. 1 values each move with no lookahead.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub depth: Option<u32>,
@@ -103,6 +113,10 @@ pub enum Algorithm {
     Minimax,
     /// Searches a game to its end.
     Exact,
+    /// Gives variables values one at a time, with forward checking. It is a constraint problem's default.
+    Backtracking,
+    /// Repairs a full assignment.
+    MinConflicts,
 }
 
 /// The order in which a game's search tries moves.
@@ -179,27 +193,22 @@ impl SearchSettings {
         Self { name: Algorithm::Exact, ..Self::default() }
     }
 
-    /// Each setting that only a game's search has, and whether it was given.
-    fn of_games(&self) -> [(&str, bool); 5] {
-        let Self { depth, ordering, table, deepen, noise, .. } = self;
-        [
-            ("depth", depth.is_some()),
-            ("ordering", ordering.is_some()),
-            ("table", table.is_some()),
-            ("deepen", deepen.is_some()),
-            ("noise", *noise != 0.0),
-        ]
+    /// Refuses, with the reason `why`, any setting that was given and is not among `keys`. It checks the limits too.
+    pub(crate) fn allow_only(&self, keys: &[&str], why: &str) -> Result<()> {
+        let usual = encode(&Self::default())?;
+        for (key, value) in encode(self)? {
+            require(keys.contains(&key.as_str()) || usual.get(&key) == Some(&value), &key, why)?;
+        }
+        self.check_limits()
     }
 
     /// Refuses settings that make no sense for a game.
     pub fn check_for_game(&self) -> Result<()> {
-        require(self.name != Algorithm::Beam, "name", "a game's search is alpha-beta, minimax or exact")?;
-        let usual = encode(&Self::default())?;
-        for (key, value) in encode(self)? {
-            let is_known =
-                ["name", "tree", "resign"].contains(&key.as_str()) || self.of_games().iter().any(|own| own.0 == key);
-            require(is_known || usual.get(&key) == Some(&value), &key, "a game's search has no such setting")?;
-        }
+        let is_known =
+            matches!(self.name, Algorithm::BestFirst | Algorithm::AlphaBeta | Algorithm::Minimax | Algorithm::Exact);
+        require(is_known, "name", "a game's search is alpha-beta, minimax or exact")?;
+        let keys = ["name", "tree", "resign", "depth", "ordering", "table", "deepen", "noise"];
+        self.allow_only(&keys, "a game's search has no such setting")?;
         let deepest = super::game::DEEPEST;
         require(
             self.depth.is_none_or(|depth| (1..=deepest).contains(&depth)),
@@ -207,8 +216,7 @@ impl SearchSettings {
             &format!("must be from 1 to {deepest}"),
         )?;
         require(self.depth.is_none() || self.name != Algorithm::Exact, "depth", "an exact search has none")?;
-        require((0.0..=100.0).contains(&self.noise), "noise", "must be from 0 to 100")?;
-        self.check_limits()
+        require((0.0..=100.0).contains(&self.noise), "noise", "must be from 0 to 100")
     }
 
     fn check_limits(&self) -> Result<()> {
@@ -233,10 +241,24 @@ impl SearchSettings {
         require((0.0..=1e6).contains(&self.path_weight), "path_weight", "must be from 0 to 1,000,000")?;
         self.check_limits()?;
         let is_of_puzzles = matches!(self.name, Algorithm::BestFirst | Algorithm::Beam);
-        require(is_of_puzzles, "name", "this search is for games; a puzzle's is best-first or beam")?;
-        self.of_games()
+        require(is_of_puzzles, "name", "a puzzle's search is best-first or beam")?;
+        let of_games = [
+            ("depth", self.depth.is_some()),
+            ("ordering", self.ordering.is_some()),
+            ("table", self.table.is_some()),
+            ("deepen", self.deepen.is_some()),
+            ("noise", self.noise != 0.0),
+        ];
+        of_games
             .into_iter()
             .try_for_each(|(key, is_given)| require(!is_given, key, "only a game's search has this setting"))?;
+        require(!self.count, "count", "only a constraint problem's solutions are counted")?;
+        require(self.refine.is_none() || !self.no_path, "refine", "it needs the path")?;
+        if let Some(steps) = self.refine_steps {
+            let takes_steps = matches!(self.refine, Some(Refiner::HillClimb | Refiner::Anneal));
+            require(takes_steps, "refine_steps", "it is for refining by hill-climb or anneal")?;
+            require((1..=1_000_000).contains(&steps), "refine_steps", "must be from 1 to 1,000,000")?;
+        }
         require(!self.prune || self.commit.is_none(), "prune", "a full tree is either pruned or committed, not both")?;
         require(self.most_partials != Some(0), "most_partials", "must be at least 1")?;
         let commits_steps = matches!(self.commit, Some(Commit::Steps(_)));

@@ -26,7 +26,7 @@ fn fight(board: &Board, stones: [Point; 2]) -> Option<Vec<Point>> {
     let [own, other] =
         stones.map(|stone| flood(Vec::from_iter(place(stone)), &|point| board.stone(point) == board.stone(stone)));
     let strings = &own | &other;
-    let zone = &flood(Vec::from_iter(strings.clone()), &|point| board.liberties(point) < 9) - &strings;
+    let zone = &flood(Vec::from_iter(strings.clone()), &|point| board.liberties(point) < 15) - &strings;
     (zone.len() <= LARGEST_FIGHT).then(|| zone.into_iter().filter_map(at).collect())
 }
 

@@ -2,20 +2,19 @@
 
 use std::ops::Range;
 use std::sync::OnceLock;
-use std::time::Instant;
 
 use rand::Rng;
+use rayon::prelude::*;
 
-use super::{Arena, Workout};
-use crate::error::require;
+use super::{Arena, Workout, each_trial};
+use crate::Result;
 use crate::evaluator::{Evaluator, Formula, Purpose};
-use crate::learn::{Chapter, Detail, Harvest, Labelling, Merit, Notebook, Record, Trial};
+use crate::learn::{Chapter, Detail, Merit, Notebook, Record, Trial};
 use crate::problem::Observable;
 use crate::problem::go::{Aim, Board, Go, random_fight, random_race};
 use crate::random::{Stream, Streams};
 use crate::search::reading::{Fate, Reader, Reading};
-use crate::search::{Effort, Ending, Picture, each_on};
-use crate::{Error, Result};
+use crate::search::{Effort, Ending, Picture};
 
 /// The cases of each layer. Their answers are dear, so all methods and seeds share them.
 const CASES: usize = 1024;
@@ -123,32 +122,16 @@ impl<'g> GoArena<'g> {
             .iter()
             .map(|evaluator| Reader::guide(evaluator, cases.layer))
             .collect::<Result<_>>()?;
-        let records = each_on(
-            rayon::current_num_threads(),
-            guides.len() * places.len(),
-            || Ok(()),
-            |(), task| {
-                let (guide, place) = (task / places.len(), task % places.len());
-                chapter.recall_or(guide, first + place as u64, || {
-                    let (case, began) = (self.case(cases, places[place]), Instant::now());
-                    let record = match Reader::new(self.go, &guides[guide], case.limit).read(&case.board, case.aim) {
-                        Ok(Reading { fate, developed, generated, .. }) => Record {
-                            detail: Detail::Reading { is_wrong: fate != case.fate && fate != Fate::Unknown },
-                            ..Record::new(
-                                if fate == case.fate { Ending::Solved } else { Ending::Resigned },
-                                Effort { developed, generated, ..Effort::default() },
-                            )
-                        },
-                        Err(cause @ Error::NotFinite { .. }) => {
-                            Record { detail: Detail::Reading { is_wrong: false }, ..Record::failed(cause, 1) }
-                        }
-                        Err(other) => return Err(other),
-                    };
-                    Ok(Record { seconds: began.elapsed().as_secs_f64(), ..record })
-                })
-            },
-        );
-        records?.into_iter().collect()
+        // A case is made before the clock starts.
+        let cases: Vec<&Case> = places.par_iter().map(|&place| self.case(cases, place)).collect();
+        each_trial(chapter, first, cases.len(), Detail::Reading { is_wrong: false }, |guide, place| {
+            let case = cases[place];
+            let Reading { fate, developed, generated, .. } =
+                Reader::new(self.go, &guides[guide], case.limit).read(&case.board, case.aim)?;
+            let ending = if fate == case.fate { Ending::Solved } else { Ending::Resigned };
+            let detail = Detail::Reading { is_wrong: fate != case.fate && fate != Fate::Unknown };
+            Ok(Record { detail, ..Record::new(ending, Effort { developed, generated, ..Effort::default() }) })
+        })
     }
 
     fn read_all(&self, kind: &str, cases: &Cases, evaluator: &Evaluator, notebook: &Notebook) -> Result<Vec<Record>> {
@@ -172,11 +155,6 @@ impl Arena for GoArena<'_> {
 
     fn usual_merit(&self) -> Option<&'static str> {
         Some("solved - 8 * wrong - log(1 + generated) / 8")
-    }
-
-    fn check(&self, _: &Evaluator, merit: Option<&Merit>) -> Result<()> {
-        let is_known = merit.is_none_or(|merit| merit.measures().all(|measure| measure.is_of(Trial::Reading)));
-        require(is_known, "merit", "a reading has `solved`, `wrong`, `developed`, `generated` and `seconds`")
     }
 
     fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w> {
@@ -221,10 +199,6 @@ impl Workout for GoWorkout<'_> {
             starts.start,
             &places,
         )
-    }
-
-    fn harvest(&mut self, _: &Evaluator, _: &Labelling, _: Range<u64>) -> Result<Vec<Harvest>> {
-        Err(Error::input("Go is learned by `evolve` or a tuner"))
     }
 
     fn longest_search(&self) -> u64 {

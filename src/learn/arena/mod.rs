@@ -1,5 +1,7 @@
 //! Where learning meets a problem. Above these two traits, nothing is generic over problems.
 
+#[cfg(feature = "lab")]
+mod constraint;
 mod estimates;
 mod game;
 mod go;
@@ -9,25 +11,28 @@ mod sequence;
 mod workout;
 
 use std::ops::Range;
+use std::time::Instant;
 
+#[cfg(feature = "lab")]
+pub(crate) use constraint::ConstraintArena;
 pub use estimates::Estimate;
 pub use game::{GameArena, GameTask, GameTest, Rival};
 pub use go::GoArena;
 pub use problem::{ProblemArena, TestSet};
 pub use sequence::{Sequence, Turn};
 
-use super::{Harvest, Labelling, Merit, Notebook, Record, Trial};
-use crate::Result;
+use super::{Chapter, Detail, Harvest, Labelling, Merit, Notebook, Record, Trial};
 use crate::evaluator::{Evaluator, Purpose};
 use crate::random::Streams;
-use crate::search::Picture;
+use crate::search::{Picture, each_on};
+use crate::{Error, Result};
 
 /// A problem with its searches and its tests, shared by all the jobs of an experiment.
 pub trait Arena: Send + Sync {
     /// The problem and goal.
     fn purpose(&self) -> &Purpose<'_>;
 
-    /// The kinds of trial in its training and tests.
+    /// The kinds of trial in its tests. The first is also that of its training.
     fn trials(&self) -> &'static [Trial];
 
     /// The figure of merit of a method that names none, if it is not the penetrance.
@@ -36,7 +41,9 @@ pub trait Arena: Send + Sync {
     }
 
     /// Refuses an evaluator, or a figure of merit, that its searches cannot use.
-    fn check(&self, evaluator: &Evaluator, merit: Option<&Merit>) -> Result<()>;
+    fn check(&self, _evaluator: &Evaluator, _merit: Option<&Merit>) -> Result<()> {
+        Ok(())
+    }
 
     /// The training searches of one job, whose starts come from `streams`.
     fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w>;
@@ -64,7 +71,9 @@ pub trait Workout {
     fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, needs_optimal: bool) -> Result<Vec<Record>>;
 
     /// Searches from each start, and labels what was found.
-    fn harvest(&mut self, evaluator: &Evaluator, labelling: &Labelling, starts: Range<u64>) -> Result<Vec<Harvest>>;
+    fn harvest(&mut self, _evaluator: &Evaluator, _labelling: &Labelling, _starts: Range<u64>) -> Result<Vec<Harvest>> {
+        Err(Error::input("there are no search trees to fit here; use a tuner, such as `auto`"))
+    }
 
     /// The most developments that one trial can make.
     fn longest_search(&self) -> u64;
@@ -94,4 +103,28 @@ pub trait Workout {
     fn solve_rest(&mut self, _evaluator: &Evaluator) -> Result<Vec<Turn>> {
         Ok(Vec::new())
     }
+}
+
+/// Gives `trial` the place of each of the chapter's evaluators in turn, with that of each of `count` instances.
+/// The instances are numbered from `first`. A value that is not finite makes a failed trial, with this `detail`.
+fn each_trial(
+    chapter: &Chapter,
+    first: u64,
+    count: usize,
+    detail: Detail,
+    trial: impl Fn(usize, usize) -> Result<Record> + Sync,
+) -> Result<Vec<Record>> {
+    let timed = |evaluator, place| {
+        let began = Instant::now();
+        let record = match trial(evaluator, place) {
+            Err(cause @ Error::NotFinite { .. }) => Record { detail, ..Record::failed(cause, 1) },
+            other => other?,
+        };
+        Ok(Record { seconds: began.elapsed().as_secs_f64(), ..record })
+    };
+    let work = |(): &mut (), task| {
+        let (evaluator, place) = (task / count, task % count);
+        chapter.recall_or(evaluator, first + place as u64, || timed(evaluator, place))
+    };
+    each_on(rayon::current_num_threads(), chapter.evaluators().len() * count, || Ok(()), work)?.into_iter().collect()
 }

@@ -183,10 +183,9 @@ impl<P: Problem> Arena for ProblemArena<'_, P> {
         {
             Searcher::new(self.problem, search)?.check_valuer(&*evaluator.valuer()).map_err(Error::without_key)?;
         }
-        let stray = merit.and_then(|merit| merit.measures().find(|measure| !measure.is_of(Trial::Search)));
-        stray.map_or(Ok(()), |stray| {
-            Err(Error::setting("merit", format!("a puzzle's search has no `{}`", stray.name)))
-        })?;
+        let lacks_route = self.search.refine.is_none()
+            && merit.is_some_and(|merit| merit.measures().any(|measure| measure.name == "route_length"));
+        require(!lacks_route, "merit", "there is no route unless the search has `refine`")?;
         let needs_path = |name: &str| ["penetrance", "path_length", "cost", "path_efficiency"].contains(&name);
         let lacks_path =
             self.search.no_path && merit.is_some_and(|merit| merit.measures().any(|measure| needs_path(measure.name)));

@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::{Arena, Chapter, Harvest, Labelling, Merit, Notebook, Record, Workout};
+use super::{Arena, Chapter, Merit, Notebook, Record, Workout};
 use crate::error::require;
 use crate::evaluator::{Evaluator, Purpose, Space};
 use crate::problem::Profile;
@@ -132,11 +132,6 @@ impl Arena for ProgramArena<'_> {
         &[super::Trial::Program]
     }
 
-    fn check(&self, _: &Evaluator, merit: Option<&Merit>) -> Result<()> {
-        let is_known = merit.is_none_or(|merit| merit.measures().all(|measure| measure.is_of(super::Trial::Program)));
-        require(is_known, "merit", "a program has only the measures `figure` and `seconds`")
-    }
-
     fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w> {
         Box::new(Trials { arena: self, streams, notebook })
     }
@@ -163,10 +158,6 @@ impl Workout for Trials<'_> {
     fn trials(&mut self, evaluators: &[Evaluator], starts: Range<u64>, _: bool) -> Result<Vec<Record>> {
         let chapter = self.notebook.chapter("trial", evaluators);
         self.arena.trials(&chapter, starts.start, &self.arena.training_cases(self.streams, starts))
-    }
-
-    fn harvest(&mut self, _: &Evaluator, _: &Labelling, _: Range<u64>) -> Result<Vec<Harvest>> {
-        Err(Error::input("a program has no search trees to fit"))
     }
 
     fn longest_search(&self) -> u64 {

@@ -93,7 +93,8 @@ impl Scene<'_> {
                 points |= self.weak_liberties(here, true, 3) | self.weak_liberties(here, false, 2);
             }
             if ours.liberties <= 1 || foe.count <= 3 && self.effect_of(liberty, mover.other()).gain >= 0 {
-                points |= here.grown() | self.weak_liberties(here, false, 2);
+                // An eye is false if one of the strings round it can be put in atari.
+                points |= here.grown() | self.weak_liberties(here, false, if ours.liberties == 0 { 4 } else { 2 });
             }
         }
         points

@@ -39,7 +39,7 @@ impl Cell {
     }
 
     #[inline(always)]
-    pub(super) fn octile(self, other: Self) -> f64 {
+    pub(crate) fn octile(self, other: Self) -> f64 {
         let [long, short] = self.spans(other);
         long + (DIAGONAL - 1.0) * short
     }

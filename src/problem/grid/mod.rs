@@ -2,6 +2,7 @@
 
 mod landmarks;
 mod map;
+mod sight;
 
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -226,6 +227,10 @@ impl Problem for Grid {
 
     fn show_move(&self, way: u8) -> String {
         MOVES[usize::from(way)].0.into()
+    }
+
+    fn on_grid(&self, cell: &Cell) -> Option<(&Self, Cell)> {
+        Some((self, *cell))
     }
 
     fn backdrop(&self) -> Vec<Vec<u32>> {

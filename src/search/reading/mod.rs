@@ -14,6 +14,11 @@ const ALWAYS_KEPT: usize = 3;
 
 type Line = Vec<Option<Point>>;
 
+/// Refuses any setting of a search but `resign`.
+pub fn check(settings: &super::SearchSettings) -> Result<()> {
+    settings.allow_only(&["resign"], "reading in Go has one search, whose only setting is `resign`")
+}
+
 /// The answer for the player to move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fate {

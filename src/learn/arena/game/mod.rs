@@ -6,7 +6,6 @@ use std::ops::Range;
 use std::time::Instant;
 
 use super::{Arena, Workout};
-use crate::error::require;
 use crate::evaluator::{Evaluator, Purpose};
 use crate::learn::{Chapter, Detail, Harvest, Labelling, Merit, Notebook, Record, Trial};
 use crate::problem::Game;
@@ -173,12 +172,11 @@ impl<G: Game> Arena for GameArena<'_, G> {
         Some("points")
     }
 
-    fn check(&self, evaluator: &Evaluator, merit: Option<&Merit>) -> Result<()> {
+    fn check(&self, evaluator: &Evaluator, _: Option<&Merit>) -> Result<()> {
         for search in self.tests.iter().map(|test| &test.search).chain([&self.search]) {
             GameSearch::new(self.game, evaluator, search).map_err(Error::without_key)?;
         }
-        let is_of_matches = merit.is_none_or(|merit| merit.measures().all(|measure| measure.is_of(Trial::Match)));
-        require(is_of_matches, "merit", "a game's trials have `points`, `score`, `generated` and `seconds`")
+        Ok(())
     }
 
     fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w> {
