@@ -1,23 +1,24 @@
 //! `heurlab list`.
 
+use indexmap::IndexMap;
 use toml::Table;
 
 use super::options::{FormatOption, Warned, named_evaluator};
 use super::output::print;
 use crate::Result;
 use crate::evaluator::{Evaluator, Formula, NetworkShape, Purpose, Shipped};
-use crate::experiment::READY;
-use crate::learn::{METHODS, Measure};
+use crate::experiment::{Pairing, READY, pairings};
+use crate::learn::{METHODS, Measure, UNTUNED};
 use crate::problem::constraint::Constraints;
 use crate::problem::go::Go;
 use crate::problem::{Game, Observable, PROBLEMS, Problem, Survey, WithProblem, with_problem};
 use crate::report::{Sheet, rounded};
 
-/// List the problems, methods, measures and ready experiments, or one problem's features
+/// List the problems, methods, measures and ready experiments, or one problem's features and what works on it
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  heurlab list tiles:4x4")]
 pub(super) struct List {
-    /// A problem whose features and formulas to list
+    /// A problem whose features, formulas and pairings to list
     problem: Option<String>,
     #[command(flatten)]
     format: FormatOption,
@@ -62,7 +63,31 @@ impl Listing {
                 self.add("concept", name, &text.split_whitespace().collect::<Vec<_>>().join(" "));
             }
         }
-        self.add_methods()
+        Ok(())
+    }
+
+    /// For each kind of evaluator and each set of searches: the methods that work, and those that are refused for one reason.
+    fn add_pairings(&mut self, problem: &str) -> Result<()> {
+        let mut searches = IndexMap::<_, Vec<_>>::new();
+        for Pairing { search, evaluator, method, refusal } in pairings(problem)? {
+            searches.entry((refusal, evaluator, method)).or_default().push(search);
+        }
+        let mut methods = IndexMap::<_, Vec<_>>::new();
+        for ((refusal, evaluator, method), searches) in searches {
+            methods.entry((refusal, evaluator, searches.join(", "))).or_default().push(method);
+        }
+        methods.sort_by_key(|(refusal, ..), _| refusal.is_some());
+        for ((refusal, evaluator, searches), methods) in methods {
+            let (is_of_search, methods) = (evaluator == "formula" && methods == [UNTUNED], methods.join(", "));
+            match refusal {
+                None => self.add("works", &format!("a {evaluator}"), &format!("in {searches}, with {methods}")),
+                Some(why) if is_of_search => self.add("refused", "a search", &format!("{searches}: {why}")),
+                Some(why) => {
+                    self.add("refused", &format!("a {evaluator}"), &format!("in {searches}, with {methods}: {why}"))
+                }
+            }
+        }
+        Ok(())
     }
 
     fn add_methods(&mut self) -> Result<()> {
@@ -78,23 +103,37 @@ impl Listing {
     }
 }
 
+/// A family's features and pairings are the same at every size.
+fn with_size(problem: &str) -> &str {
+    match problem {
+        "tiles" => "tiles:4x4",
+        "pancake" => "pancake:16",
+        "queens" => "queens:8",
+        "colouring" => "colouring:3",
+        other => other,
+    }
+}
+
 impl List {
     pub fn run(self) -> Result<()> {
         let mut listing = Listing(Sheet::new(["kind", "name", "about"]));
         if let Some(problem) = &self.problem {
-            // A family's features are the same at every size.
-            let name = match problem.as_str() {
-                "tiles" => "tiles:4x4",
-                "pancake" => "pancake:16",
-                "queens" => "queens:8",
-                "colouring" => "colouring:3",
-                other => other,
-            };
+            let name = with_size(problem);
             with_problem(name, None, Warned(&mut listing))?;
+            listing.add_pairings(name)?;
             return print(listing.0, self.format.format);
         }
         PROBLEMS.iter().for_each(|(name, about)| listing.add("problem", name, about));
         listing.add_methods()?;
+        for (family, _) in PROBLEMS.iter().filter(|(name, _)| !name.starts_with("FILE")) {
+            let family = family.split(':').next().unwrap_or_default();
+            let mut own = Listing(Sheet::default());
+            own.add_pairings(with_size(family))?;
+            for row in own.0.rows.iter().filter(|row| row[0] == "works") {
+                let [evaluator, how] = [&row[1], &row[2]].map(|cell| cell.as_str().unwrap_or_default());
+                listing.add("works", family, &format!("{evaluator} {how}"));
+            }
+        }
         Measure::ALL.iter().for_each(|measure| listing.add("measure", measure.name, measure.title));
         for (name, text) in READY {
             let settings: Table = text.parse().unwrap_or_default();

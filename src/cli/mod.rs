@@ -1,5 +1,6 @@
 //! The command line: one file for each command.
 
+mod completions;
 mod exact;
 mod explain;
 mod export;
@@ -53,6 +54,7 @@ enum Command {
     Exact(exact::Exact),
     Inspect(inspect::Inspect),
     List(list::List),
+    Completions(completions::Completions),
     #[command(hide = true)]
     Task(task::Task),
 }
@@ -77,6 +79,7 @@ pub fn main() -> ExitCode {
         Command::Exact(command) => command.run(),
         Command::Inspect(command) => command.run(),
         Command::List(command) => command.run(),
+        Command::Completions(command) => command.run(),
     };
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

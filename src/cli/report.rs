@@ -11,7 +11,7 @@ use crate::{Error, Result};
 
 /// Rebuild the charts and page of a run, or compare several runs on one page
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  heurlab report reports/quickstart reports/other --out reports/both")]
+#[command(after_help = "Example:\n  heurlab report reports/quickstart reports/twenty --out reports/both")]
 pub(super) struct Report {
     /// The runs' folders
     #[arg(required = true, value_name = "DIR")]

@@ -68,14 +68,6 @@ pub(super) struct SearchOptions {
 }
 
 impl SearchOptions {
-    pub fn names_one(&self) -> bool {
-        self.search.is_some()
-    }
-
-    pub fn names(&self, name: &str) -> bool {
-        self.search.as_ref().is_some_and(|own| own.eq_ignore_ascii_case(name))
-    }
-
     pub fn settings(&self) -> Result<SearchSettings> {
         let &Self {
             path_weight,

@@ -206,16 +206,11 @@ impl WithProblem for &Solve {
     fn apply_to_constraints(self, problem: Constraints) -> Result<()> {
         self.refuse_those_of_puzzles().and(self.dice.refuse(&problem)).and(self.go.refuse())?;
         require(self.picture.is_none(), "picture", "it is for puzzles and go")?;
-        require(
-            !self.search.names("best-first"),
-            "search",
-            "a constraint problem's search is backtracking or min-conflicts",
-        )?;
         let (mut settings, seed) = (self.search.settings()?, self.evaluator.seed);
         let is_repair = settings.name == Algorithm::MinConflicts;
         require(!(is_repair && self.evaluator.is_given()), "evaluator", "min-conflicts reads none; backtracking does")?;
         let only = problem.only_instance();
-        let has_a_choice = !(self.search.names_one() || self.evaluator.is_given() || settings.count);
+        let has_a_choice = settings.name == Algorithm::Usual && !self.evaluator.is_given() && !settings.count;
         if has_a_choice && only.as_ref().is_some_and(|queens| queens.variables() > MANY_QUEENS) {
             settings.name = Algorithm::MinConflicts;
         }
@@ -236,7 +231,6 @@ impl WithProblem for &Solve {
     fn apply_to_game<G: Game>(self, game: G) -> Result<()> {
         self.refuse_those_of_puzzles().and(self.go.refuse())?;
         require(self.picture.is_none(), "picture", "it is for puzzles and go")?;
-        require(!self.search.names("best-first"), "search", "a game's search is alpha-beta, minimax or exact")?;
         let (settings, evaluator) = (
             solve_game::usual_search::<G>(self.search.settings()?),
             self.evaluator.named_or_built_in(&Purpose::of_game(&game))?,
@@ -258,7 +252,6 @@ impl WithProblem for &Solve {
         let (evaluator, shipped) = self.evaluator.build(&problem, &settings)?;
         if let Some(width) = shipped.and_then(|shipped| shipped.beam_width)
             && !self.interactive
-            && !self.search.names_one()
             && settings == (SearchSettings { width: settings.width, ..SearchSettings::default() })
         {
             settings = SearchSettings::beam(settings.width.unwrap_or(width));

@@ -19,7 +19,7 @@ const USUAL_LIMIT: u64 = 1_000_000;
 /// With no depth given: to the end if the game allows, and otherwise as deep as the positions last.
 pub(super) fn usual_search<G: Game>(given: SearchSettings) -> SearchSettings {
     match given {
-        SearchSettings { depth: None, name: Algorithm::BestFirst, .. } if G::IS_SOLVABLE => {
+        SearchSettings { depth: None, name: Algorithm::Usual, .. } if G::IS_SOLVABLE => {
             SearchSettings { name: Algorithm::Exact, ..given }
         }
         SearchSettings { depth: None, name, resign, .. } if name != Algorithm::Exact => {

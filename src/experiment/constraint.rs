@@ -24,7 +24,7 @@ pub(super) fn plan<'p>(problem: &'p Constraints, mut settings: Settings, folder:
     settings.problem = Some(problem.profile().name.clone());
     settings.marks.get_or_insert_with(|| Job::usual_marks(FIRST_MARK));
     let resolve = |search: &mut SearchSettings| {
-        if search.name == Algorithm::BestFirst {
+        if search.name == Algorithm::Usual {
             search.name = Algorithm::Backtracking;
         }
         search.resign.get_or_insert(USUAL_LIMIT);

@@ -6,7 +6,9 @@ mod game;
 mod go;
 mod job;
 mod options;
+mod pairings;
 mod plan;
+mod planner;
 mod program;
 mod progress;
 mod ready;
@@ -23,14 +25,14 @@ use toml::Value;
 
 pub(crate) use execute::on_threads;
 pub use options::{RunOptions, Shard, ShowProgress};
+pub use pairings::{Pairing, pairings};
 pub use ready::{READY, SAMPLES};
 pub use settings::EXPERIMENT_FORMAT;
 pub(crate) use ticket::Ticket;
 
 use crate::document::Document;
 use crate::error::require;
-use crate::problem::constraint::Constraints;
-use crate::problem::{Game, Observable, Problem, ProfileOf, WithProblem, is_problem_file, with_problem};
+use crate::problem::{Game, Problem, ProfileOf, WithProblem, is_problem_file, with_problem};
 use crate::random::Digest;
 use crate::report::Results;
 use crate::store::{Hardware, Manifest, Presentation, RUN_FORMAT, Workplace};
@@ -38,6 +40,7 @@ use crate::{Error, Result};
 use execute::{attend, conclude, execute};
 use job::StoredJob;
 use plan::Plan;
+use planner::{PlanMaker, Planner};
 use settings::Settings;
 
 /// An experiment: a problem, an evaluator, some methods, a budget and a number of seeds.
@@ -109,13 +112,16 @@ impl Experiment {
 
     /// [`run`](Self::run), on a problem of the caller's own.
     pub fn run_on<P: Problem>(&self, problem: &P, options: &RunOptions) -> Result<Run> {
-        let (plans, manifest) = self.plan(problem, options)?;
-        run_plans(&plans, manifest, options)
+        Planner::new(&self.folder()?, |name, plan| self.run_planned(name, plan, options)).on_puzzle(problem)
     }
 
     /// [`run`](Self::run), on a game of the caller's own.
     pub fn run_on_game<G: Game>(&self, game: &G, options: &RunOptions) -> Result<Run> {
-        let (plans, manifest) = self.plan_game(game, options)?;
+        Planner::new(&self.folder()?, |name, plan| self.run_planned(name, plan, options)).on_game(game)
+    }
+
+    fn run_planned(&self, problem: &str, plan: PlanMaker, options: &RunOptions) -> Result<Run> {
+        let (plans, manifest) = self.plan_with(problem, options, plan)?;
         run_plans(&plans, manifest, options)
     }
 
@@ -169,44 +175,16 @@ impl Experiment {
     }
 
     fn with_plans<T>(&self, work: impl FnOnce(Vec<Plan>, Manifest) -> Result<T>, options: &RunOptions) -> Result<T> {
-        struct Planner<'a, F>(&'a Experiment, &'a RunOptions<'a>, F);
-        impl<T, F: FnOnce(Vec<Plan>, Manifest) -> Result<T>> WithProblem for Planner<'_, F> {
-            type Output = T;
-
-            fn apply<P: Problem>(self, problem: P) -> Result<T> {
-                let (plans, manifest) = self.0.plan(&problem, self.1)?;
-                (self.2)(plans, manifest)
-            }
-
-            fn apply_to_go(self, go: crate::problem::go::Go) -> Result<T> {
-                let folder = self.0.folder()?;
-                let (plans, manifest) = self.0.plan_with("go", self.1, |settings| go::plan(&go, settings, &folder))?;
-                (self.2)(plans, manifest)
-            }
-
-            fn apply_to_constraints(self, problem: Constraints) -> Result<T> {
-                let folder = self.0.folder()?;
-                let plan = |settings| constraint::plan(&problem, settings, &folder);
-                let (plans, manifest) = self.0.plan_with(&problem.profile().name, self.1, plan)?;
-                (self.2)(plans, manifest)
-            }
-
-            fn apply_to_game<G: Game>(self, game: G) -> Result<T> {
-                let (plans, manifest) = self.0.plan_game(&game, self.1)?;
-                (self.2)(plans, manifest)
-            }
-        }
         let attempt = || {
-            let settings = Settings::from_table(&self.document.table)?;
-            if settings.program.is_some() {
-                let (profile, folder) = (program::profile(), self.folder()?);
-                let (plans, manifest) = self.plan_with(&profile.name, options, |settings| {
-                    let program = settings.program.clone().ok_or_else(|| Error::setting("program", "is missing"))?;
-                    program::plan(&program, &profile, settings, &folder)
-                })?;
-                return work(plans, manifest);
+            let (settings, folder) = (Settings::from_table(&self.document.table)?, self.folder()?);
+            let plan_and_work = |problem: &str, plan: PlanMaker| {
+                self.plan_with(problem, options, plan).and_then(|(plans, manifest)| work(plans, manifest))
+            };
+            if settings.program.is_none() {
+                return self.with_problem(&settings, Planner::new(&folder, plan_and_work));
             }
-            self.with_problem(&settings, Planner(self, options, work))
+            let profile = program::profile();
+            plan_and_work(&profile.name, &mut |settings| program::plan(&profile, settings, &folder))
         };
         attempt().map_err(|error| self.locate(error))
     }
@@ -227,21 +205,11 @@ impl Experiment {
         profile.map(|profile| profile.warnings).unwrap_or_default()
     }
 
-    fn plan<'p, P: Problem>(&self, problem: &'p P, options: &RunOptions) -> Result<(Vec<Plan<'p>>, Manifest)> {
-        let (mut maker, folder) = (test_sets::TestMaker::new(problem), self.folder()?);
-        self.plan_with(&problem.profile().name, options, |settings| Plan::new(&mut maker, settings, &folder))
-    }
-
-    fn plan_game<'g, G: Game>(&self, game: &'g G, options: &RunOptions) -> Result<(Vec<Plan<'g>>, Manifest)> {
-        let folder = self.folder()?;
-        self.plan_with(&game.profile().name, options, |settings| game::plan(game, settings, &folder))
-    }
-
     fn plan_with<'p>(
         &self,
         problem: &str,
         options: &RunOptions,
-        plan: impl FnMut(Settings) -> Result<Plan<'p>> + Send,
+        plan: PlanMaker<'_, 'p>,
     ) -> Result<(Vec<Plan<'p>>, Manifest)> {
         let planned = on_threads(options.threads(), || self.plan_points(plan));
         let (plans, mut presentation) = planned.map_err(|error| self.locate(error))?;
@@ -267,10 +235,7 @@ impl Experiment {
     }
 
     /// A plan for each point of the sweep.
-    fn plan_points<'p>(
-        &self,
-        mut plan: impl FnMut(Settings) -> Result<Plan<'p>>,
-    ) -> Result<(Vec<Plan<'p>>, Presentation)> {
+    fn plan_points<'p>(&self, plan: PlanMaker<'_, 'p>) -> Result<(Vec<Plan<'p>>, Presentation)> {
         let (table, mut plans) = (&self.document.table, Vec::<Plan>::new());
         let settings = Settings::from_table(table)?;
         for point in sweep::points(&settings.sweep)? {

@@ -19,12 +19,8 @@ pub(super) fn profile() -> Profile {
     Profile::new("program", Vec::new(), 0)
 }
 
-pub(super) fn plan<'p>(
-    program: &Program,
-    profile: &'p Profile,
-    mut settings: Settings,
-    folder: &Path,
-) -> Result<Plan<'p>> {
+pub(super) fn plan<'p>(profile: &'p Profile, mut settings: Settings, folder: &Path) -> Result<Plan<'p>> {
+    let program = &settings.program.clone().ok_or_else(|| Error::setting("program", "is missing"))?;
     let is_of_searches = [
         ("problem", settings.problem.is_some()),
         ("evaluator", settings.evaluator.is_some()),

@@ -28,7 +28,7 @@ const WIDEST: usize = 10_000_000;
 #[serde(deny_unknown_fields, default)]
 pub struct SearchSettings {
     /// Which search.
-    #[serde(skip_serializing_if = "is_default")]
+    #[serde(skip_serializing_if = "Algorithm::goes_unsaid")]
     pub name: Algorithm,
     /// W: nodes are ordered by W × cost so far + value. 0 is the Graph Traverser, and 1 is A*.
     #[serde(alias = "path-weight")]
@@ -102,8 +102,11 @@ pub struct SearchSettings {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Algorithm {
-    /// Develops the most promising node next.
+    /// Whichever suits the problem. For a puzzle it is best-first.
     #[default]
+    #[serde(skip)]
+    Usual,
+    /// Develops the most promising node next.
     BestFirst,
     /// Develops a whole layer, and keeps the most promising of its children as the next.
     Beam,
@@ -117,6 +120,18 @@ pub enum Algorithm {
     Backtracking,
     /// Repairs a full assignment.
     MinConflicts,
+    /// Reads a position in Go by proof numbers.
+    Proof,
+}
+
+impl Algorithm {
+    /// The name of each.
+    pub const NAMES: [&str; 8] =
+        ["best-first", "beam", "alpha-beta", "minimax", "exact", "backtracking", "min-conflicts", "proof"];
+
+    fn goes_unsaid(&self) -> bool {
+        matches!(self, Self::Usual | Self::BestFirst)
+    }
 }
 
 /// The order in which a game's search tries moves.
@@ -205,7 +220,7 @@ impl SearchSettings {
     /// Refuses settings that make no sense for a game.
     pub fn check_for_game(&self) -> Result<()> {
         let is_known =
-            matches!(self.name, Algorithm::BestFirst | Algorithm::AlphaBeta | Algorithm::Minimax | Algorithm::Exact);
+            matches!(self.name, Algorithm::Usual | Algorithm::AlphaBeta | Algorithm::Minimax | Algorithm::Exact);
         require(is_known, "name", "a game's search is alpha-beta, minimax or exact")?;
         let keys = ["name", "tree", "resign", "depth", "ordering", "table", "deepen", "noise"];
         self.allow_only(&keys, "a game's search has no such setting")?;
@@ -240,7 +255,7 @@ impl SearchSettings {
     pub fn check(&self) -> Result<()> {
         require((0.0..=1e6).contains(&self.path_weight), "path_weight", "must be from 0 to 1,000,000")?;
         self.check_limits()?;
-        let is_of_puzzles = matches!(self.name, Algorithm::BestFirst | Algorithm::Beam);
+        let is_of_puzzles = matches!(self.name, Algorithm::Usual | Algorithm::BestFirst | Algorithm::Beam);
         require(is_of_puzzles, "name", "a puzzle's search is best-first or beam")?;
         let of_games = [
             ("depth", self.depth.is_some()),
@@ -308,7 +323,7 @@ impl SearchSettings {
 
     /// Whether the search promises a shortest path when its evaluator never overestimates.
     pub fn is_a_star(&self) -> bool {
-        self.path_weight >= 1.0 && self.name == Algorithm::BestFirst
+        self.path_weight >= 1.0 && self.name != Algorithm::Beam
     }
 
     /// The cap on the tree: the one that was set, or else 20 million nodes or what fits in 1 GiB.

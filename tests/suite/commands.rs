@@ -60,3 +60,28 @@ fn list_names_methods_and_features() {
     assert!(desk.json("list").iter().any(|row| row["kind"] == "method" && row["name"] == "depth-fit"));
     assert!(desk.json("list tiles:5x5").iter().any(|row| row["name"] == "blank_distance"));
 }
+
+#[test]
+fn a_closed_pipe_ends_each_command_quietly() {
+    let desk = Desk::new();
+    desk.write("e.toml", "problem = 'tiles:3x3'").json("run e.toml --out run");
+    let lines = [
+        "solve tiles:3x3 --random 5000 --format json",
+        "solve queens:100000",
+        "solve connect4 --state 44455554221 --format csv",
+        "moves checkers --state start",
+        "explain tiles:3x3 --state '1 2 3 4 0 6 7 5 8' --instead U",
+        "export run tests",
+        "status run",
+        "list",
+        "completions zsh",
+        "--help",
+    ];
+    for line in lines {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = desk.command(line).stdout(writer).output().unwrap();
+        let said = String::from_utf8_lossy(&output.stderr);
+        assert!(output.status.success() && !said.contains("error") && !said.contains("panic"), "{line}: {said}");
+    }
+}

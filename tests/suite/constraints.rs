@@ -40,7 +40,7 @@ fn is_proper(edges: &[(usize, usize)], colours: &[usize], most: usize) -> bool {
 fn adds_up(text: &str) -> bool {
     let (addends, total) = text.split_once('=').unwrap();
     text.split(['+', '=']).all(|word| word.len() == 1 || !word.starts_with('0'))
-        && addends.split('+').map(|word| word.parse::<u64>().unwrap()).sum::<u64>() == total.parse().unwrap()
+        && addends.split('+').map(|word| word.parse::<u64>().unwrap()).sum::<u64>() == total.parse::<u64>().unwrap()
 }
 
 /// Checks that each search finds a solution that `is_right` if there is one, and that counting gives `expected`.

@@ -112,6 +112,8 @@ fn a_users_label_stays_text() {
         assert!(desk.read(file).contains("&lt;b&gt;=1+1") && !desk.read(file).contains("<b>"), "{file}");
     }
     assert!(std::fs::read(desk.path("run/charts/penetrance.png")).unwrap().starts_with(b"\x89PNG"));
+    assert!(desk.read("run/tables/results.tex").contains("\\textless{}b\\textgreater{}=1+1"));
+    assert!(desk.read("run/tables/results.csv").contains("\n<b>=1+1,"));
     assert!(desk.run("export run steps").out.contains("\n'=../x,"));
 }
 
@@ -141,7 +143,10 @@ fn every_ready_experiment_runs() {
             _ if text.contains("seconds =") => {
                 "--set budget.developments=2000 --set test.random=2 --set test.search.resign=100"
             }
-            true if text.contains("against =") || name == "go" => "--set budget.developments=2000 --set test.random=2",
+            _ if name == "routes" || name == "queens" => "--set test.random=2",
+            true if text.contains("against =") || name == "go" || name == "colouring" => {
+                "--set budget.developments=2000 --set test.random=2"
+            }
             true => "--set budget.developments=2000",
             false => "",
         };

@@ -74,7 +74,7 @@ impl Network {
         require(fits, "width", &format!("must be a multiple of {}, up to {WIDEST}", 2 * LANES))?;
         require((1..=MOST_VIEWS).contains(&shape.views), "views", &format!("must be from 1 to {MOST_VIEWS}"))?;
         let inputs = profile.facts.saturating_add(profile.quantities);
-        require(inputs > 0, "", &format!("{} has no facts for a network to read", profile.name))?;
+        require(inputs > 0, "", &format!("{} has no facts for a network to read; use a formula", profile.name))?;
         let limit = format!("with {} facts, the first layer would pass {MOST_WEIGHTS} weights", profile.facts);
         require(inputs.saturating_mul(width) <= MOST_WEIGHTS, "width", &limit)?;
         let columns = width / LANES;

@@ -1,4 +1,4 @@
-//! The arena of Go: a trial is the reading of one generated case, whose answer a reading of every candidate move has found.
+//! The arena of Go: a trial is the reading of one generated case, whose answer a reading with no formula has found.
 
 use std::ops::Range;
 use std::sync::OnceLock;
@@ -42,7 +42,7 @@ struct Cases {
 pub struct GoArena<'g> {
     go: &'g Go,
     purpose: Purpose<'g>,
-    /// It values all moves alike, so that none is left out.
+    /// It values all moves alike.
     impartial: Evaluator,
     /// The positions within which a race is to be answered.
     limit: u64,
@@ -84,7 +84,7 @@ impl<'g> GoArena<'g> {
             Reader::new(self.go, &self.impartial, limit)
                 .read(board, aim)
                 .ok()
-                .filter(|found| found.generated < limit * 2 / 3)
+                .filter(|found| found.fate != Fate::Unknown && found.generated < limit * 2 / 3)
         };
         if layer == "race" {
             let (board, stones) = random_race(stream);
@@ -154,7 +154,7 @@ impl Arena for GoArena<'_> {
     }
 
     fn usual_merit(&self) -> Option<&'static str> {
-        Some("solved - 8 * wrong - log(1 + generated) / 8")
+        Some("solved - wrong - log(1 + generated)")
     }
 
     fn workout<'w>(&'w self, streams: Streams, notebook: &'w Notebook) -> Box<dyn Workout + 'w> {

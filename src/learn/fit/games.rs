@@ -40,7 +40,8 @@ pub struct Lessons {
 
 impl Lessons {
     pub(super) fn new(purpose: &Purpose, depth: Option<u32>, explore: Option<f64>) -> Result<Self> {
-        let for_puzzles = || Error::input("this method is for games; `lookahead` learns from a puzzle's searches");
+        let for_puzzles =
+            || Error::input("this method is for games; try `auto`, `evolve` or, in a puzzle, `lookahead`");
         let GameKind { has_dice, most_points } = purpose.game.ok_or_else(for_puzzles)?;
         SearchSettings { depth, ..SearchSettings::default() }.check_for_game()?;
         // Dice take a game everywhere by themselves, and end it too.

@@ -17,6 +17,8 @@ use crate::learn::tune::learnable_formula;
 use crate::learn::{Learner, Method};
 use crate::problem::Survey;
 
+const FOR_PUZZLES: &str = "this method is for puzzles; try `auto`, `evolve` or, in a game, `td`";
+
 /// How a formula is fitted to its samples.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Fitting {
@@ -33,7 +35,7 @@ impl Fitting {
         require(self.penalty.is_none_or(|penalty| (0.0..1e9).contains(&penalty)), "penalty", "must be 0 or more")?;
         require(self.pool <= 10_000_000, "pool", "must be at most 10,000,000")?;
         let is_for_it = purpose.is_puzzle() || matches!(labelling, Labelling::Played(_));
-        require(is_for_it, "", "this method is for puzzles; try `evolve`, a tuner or, in a game, `td`")?;
+        require(is_for_it, "", FOR_PUZZLES)?;
         // Only backed-up values can be those of dead ends.
         let survey = if let Labelling::BackedUp { .. } = labelling { *purpose.survey() } else { Survey::default() };
         Ok(learnable_formula(start, purpose)?
@@ -168,7 +170,7 @@ impl Method for DistanceFit {
     fn begin(&self, start: &Evaluator, purpose: &Purpose) -> Result<Option<Box<dyn Learner>>> {
         let &Self { samples, pool, batch, rate, loss, penalty } = self;
         require(samples > 0, "samples", "must be at least 1")?;
-        require(purpose.game.is_none(), "", "this method is for puzzles; `td` learns a game's network")?;
+        require(purpose.is_puzzle(), "", FOR_PUZZLES)?;
         let knows_one_goal = start.formula().is_none() && !purpose.profile.goal_varies;
         require(!knows_one_goal, "", "here a network knows only the way to one goal; `lookahead` learns it")?;
         Fitting { loss, penalty, pool, holds_parts: false }.any_learner(

@@ -74,18 +74,27 @@ impl Partial {
     /// The rivals' values that one value strikes out, or that each does in turn, weighed by their variables.
     #[inline(always)]
     fn struck(&self, variable: u32, value: Option<u32>, weight: impl Fn(&Variable) -> f64) -> f64 {
-        let mut total = 0.0;
-        for &other in self.model.rivals(variable).iter().filter(|&&other| other != variable && self.is_open(other)) {
+        let rivals = self.model.rivals(variable).iter();
+        // To weigh a rival that has a value by 0 is quicker than to branch on it.
+        let weighed = |other: u32, count: u32| {
+            let rival = &self.variables[other as usize];
+            f64::from(count * u32::from(rival.is_open() & (other != variable))) * weight(rival)
+        };
+        let by_value = |other, value| {
             let mut count = 0;
-            let mut add =
-                |value| self.model.clashes(variable, value, other, |clash| count += u32::from(self.has(other, clash)));
-            match value {
-                Some(value) => add(value),
-                None if matches!(self.model.rule, Rule::Queens) => self.values_left(variable).for_each(add),
-                None => count = self.set(variable).iter().zip(self.set(other)).map(|(a, b)| (a & b).count_ones()).sum(),
+            self.model.clashes(variable, value, other, |clash| count += u32::from(self.has(other, clash)));
+            count
+        };
+        match (value, self.set(variable)) {
+            (Some(value), _) => rivals.map(|&other| weighed(other, by_value(other, value))).sum(),
+            (None, &[set]) if !matches!(self.model.rule, Rule::Queens) => {
+                rivals.map(|&other| weighed(other, (set & self.sets[other as usize]).count_ones())).sum()
             }
-            total += f64::from(count) * weight(&self.variables[other as usize]);
+            (None, _) => {
+                let open = rivals.filter(|&&other| self.is_open(other));
+                open.map(|&other| weighed(other, self.values_left(variable).map(|value| by_value(other, value)).sum()))
+                    .sum()
+            }
         }
-        total
     }
 }

@@ -97,7 +97,7 @@ pub(super) fn random(colours: u32, stream: &mut Stream) -> Model {
     // families, so more are needed. The margin leaves about half the graphs with a colouring.
     let mut log_colourings = ln_gamma(size + 1.0) - k * ln_gamma(size / k + 1.0) - ln_gamma(k + 1.0);
     let (mut edges, harmless) = (0.0, size * size * (1.0 - 1.0 / k) / 2.0);
-    while log_colourings > 8.0 * size / k.powi(4) {
+    while log_colourings > 3.0 + 8.0 * size / k.powi(4) {
         log_colourings += ((harmless - edges) / (pairs.len() as f64 - edges)).ln();
         edges += 1.0;
     }

@@ -56,13 +56,17 @@ impl Constraints {
     pub fn colouring(colours: u32) -> Result<Self> {
         let why = format!("give a number of colours from 1 to {MOST_COLOURS}, as in colouring:5");
         require((1..=MOST_COLOURS).contains(&colours), "problem", &why)?;
-        Ok(Self::new(Family::Colouring(colours), "colouring", Some(colours), "values - degree / 1e6"))
+        Ok(Self::new(
+            Family::Colouring(colours),
+            "colouring",
+            Some(colours),
+            "values / (1 + spread + failures / 10) + squeeze",
+        ))
     }
 
     fn new(family: Family, name: &str, size: Option<u32>, built_in: &str) -> Self {
-        let text = "log(values) - d * log(1 + degree) - p * log(0.01 + pressure) - s * log(1 + spread) \
-            - f * log(1 + failures) + r * squeeze + c * off_centre";
-        let parameters = ["d", "p", "s", "f", "r", "c"].map(|name| (name, 0.0, [0.0, 1.0])).into();
+        let text = "values / (1 + d * degree + s * spread + f * failures) + r * squeeze + c * off_centre";
+        let parameters = ["d", "s", "f", "r", "c"].map(|name| (name, 0.0, [0.0, 1.0])).into();
         let profile = Profile {
             built_in: built_in.into(),
             untuned: UntunedFormula { text: text.into(), parameters },

@@ -12,7 +12,7 @@ pub struct Partial {
     pub(super) model: Arc<Model>,
     /// The words in one variable's set of values.
     words: usize,
-    sets: Vec<u64>,
+    pub(super) sets: Vec<u64>,
     pub(super) variables: Vec<Variable>,
     /// By value: the variables that have it.
     pub(crate) uses: Vec<u32>,

@@ -69,9 +69,9 @@ pub fn satisfy(
 }
 
 /// Refuses settings that make no sense for constraints, or for this many queens.
-pub fn check(model: &Model, settings: &SearchSettings) -> Result<()> {
+pub(crate) fn check(model: &Model, settings: &SearchSettings) -> Result<()> {
     let is_repair = settings.name == Algorithm::MinConflicts;
-    let is_known = is_repair || matches!(settings.name, Algorithm::BestFirst | Algorithm::Backtracking);
+    let is_known = is_repair || matches!(settings.name, Algorithm::Usual | Algorithm::Backtracking);
     require(is_known, "name", "a constraint problem's search is backtracking or min-conflicts")?;
     settings.allow_only(&["name", "resign", "count"], "a constraint search has no such setting")?;
     require(!(is_repair && settings.count), "count", "min-conflicts cannot count; use backtracking")?;

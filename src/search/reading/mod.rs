@@ -9,14 +9,15 @@ use proof::Proof;
 
 /// The positions after which reading gives up by default.
 pub const USUAL_LIMIT: u64 = 150_000;
-/// Past this many of the best, a move that is valued below 0 is left out.
-const ALWAYS_KEPT: usize = 3;
 
 type Line = Vec<Option<Point>>;
 
 /// Refuses any setting of a search but `resign`.
-pub fn check(settings: &super::SearchSettings) -> Result<()> {
-    settings.allow_only(&["resign"], "reading in Go has one search, whose only setting is `resign`")
+#[cfg(feature = "lab")]
+pub(crate) fn check(settings: &super::SearchSettings) -> Result<()> {
+    use super::Algorithm::{Proof, Usual};
+    crate::error::require(matches!(settings.name, Usual | Proof), "name", "the search in Go is proof")?;
+    settings.allow_only(&["name", "resign"], "reading in Go has only the setting `resign`")
 }
 
 /// The answer for the player to move.
@@ -139,7 +140,10 @@ impl<'r> Reader<'r> {
     fn settle(&mut self, board: &Board, hunt: Hunt, limit: u64) -> (Fate, Option<Proof>) {
         let Some(proof) = Proof::find(self, board, hunt, None, limit) else { return (Fate::Unknown, None) };
         let (winner, is_won) = (proof.winner(), proof.winner() == board.turn());
-        let upset = proof.has_ko().then(|| Proof::find(self, board, hunt, Some(winner.other()), limit)).flatten();
+        let upset = match proof.has_ko().then(|| Proof::find(self, board, hunt, Some(winner.other()), limit)) {
+            Some(None) => return (Fate::Unknown, None),
+            upset => upset.flatten(),
+        };
         match upset.filter(|upset| upset.winner() != winner) {
             Some(upset) => (Fate::Ko, Some(if is_won { proof } else { upset })),
             None => (if is_won { Fate::Win } else { Fate::Loss }, Some(proof)),
@@ -150,8 +154,8 @@ impl<'r> Reader<'r> {
         proof.map(|proof| proof.main_line(self)).unwrap_or_default()
     }
 
-    /// The moves that are worth trying, the best first.
-    fn chosen(&mut self, candidates: Vec<Candidate>) -> Line {
+    /// The moves, the best first. None is left out: that saves positions only by giving wrong answers.
+    fn ranked(&mut self, candidates: Vec<Candidate>) -> Line {
         let mut valued: Vec<_> =
             candidates.iter().map(|candidate| (self.valuer.value(self.go, candidate, &()), candidate.point)).collect();
         if let Some(&(value, point)) = valued.iter().find(|(value, _)| !value.is_finite()) {
@@ -159,11 +163,6 @@ impl<'r> Reader<'r> {
                 .get_or_insert_with(|| Error::NotFinite { state: format!("of the move {}", show_move(point)), value });
         }
         valued.sort_by(|a, b| (b.0 + 0.0).total_cmp(&(a.0 + 0.0)));
-        valued
-            .iter()
-            .enumerate()
-            .take_while(|&(rank, &(value, _))| rank < ALWAYS_KEPT || value >= 0.0)
-            .map(|(_, valued)| valued.1)
-            .collect()
+        valued.into_iter().map(|(_, point)| point).collect()
     }
 }

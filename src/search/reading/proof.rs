@@ -159,11 +159,11 @@ impl Proof {
     /// A node with its moves listed.
     fn opened(&self, reader: &mut Reader, board: &Board, scene: &mut Scene) -> Node {
         reader.developed += 1;
-        let chosen = reader.chosen(scene.candidates());
-        let allowed = chosen.iter().filter(|&&point| self.may_play(board, point));
+        let ranked = reader.ranked(scene.candidates());
+        let allowed = ranked.iter().filter(|&&point| self.may_play(board, point));
         let moves: Vec<_> = allowed.map(|&point| Move { point, leads_to: None }).collect();
         let (to_win, to_lose) = (if moves.is_empty() { NEVER } else { 1 }, moves.len() as u32);
-        Node { to_win, to_lose, has_ko: moves.len() < chosen.len(), moves, ..Self::decided(board, board.turn()) }
+        Node { to_win, to_lose, has_ko: moves.len() < ranked.len(), moves, ..Self::decided(board, board.turn()) }
     }
 
     /// The work that is left to prove that a move wins for `mover`, and that it loses.
