@@ -155,7 +155,7 @@ impl Slot {
     }
 
     /// The value at `unit`, which is always within the bounds.
-    pub fn value_at(&self, unit: f64) -> f64 {
+    fn value_at(&self, unit: f64) -> f64 {
         // The start comes back exactly, not as its neighbour after rounding.
         if unit.is_nan() || unit == self.unit_of(self.start) {
             return self.start;

@@ -14,10 +14,9 @@ mod run;
 mod sink;
 mod tune;
 
-#[cfg(feature = "lab")]
-pub(crate) use arena::ConstraintArena;
 pub use arena::{
-    Arena, Estimate, GameArena, GameTask, GameTest, GoArena, ProblemArena, Rival, Sequence, TestSet, Turn, Workout,
+    Arena, ConstraintArena, Estimate, GameArena, GameTask, GameTest, GoArena, ProblemArena, Rival, Sequence, TestSet,
+    Turn, Workout,
 };
 pub use fit::{Harvest, Labelling, Lessons};
 pub use measure::{Detail, Measure, Record, Trial};

@@ -289,7 +289,15 @@ impl Game for Connect4 {
         let rows = || filled_lines(text).filter(|row| !is_title(row.1)).map(|row| words(row.1).collect::<Vec<_>>());
         let has_scores = rows().all(|row| matches!(row[..], [_, score] | [_, _, score] if is_score(score)))
             && rows().any(|row| row[row.len() - 2].len() > 1);
+        let is_counted = (1..).zip(rows()).all(|(number, row)| {
+            matches!(&row[..], [first, rest @ ..] if first.parse() == Ok(number) && !rest.is_empty() && rest.iter().all(|word| word.len() == 1))
+        });
+        let count = if is_counted { rows().count() } else { 0 };
         parse_rows(filled_lines(text), is_title, |row| match words(row).collect::<Vec<_>>()[..] {
+            [_, ref columns @ ..] if count > 7 => self.parse_state(&columns.concat()),
+            _ if count > 1 => {
+                Err("the first numbers may count the rows or be moves; write the moves together, as in 4455".into())
+            }
             [columns, _] if has_scores => self.parse_state(columns),
             ref several @ [_, _, ..] if several.iter().any(|word| word.len() > 1) => {
                 Err("a row is the columns played, and perhaps a score".into())

@@ -127,6 +127,21 @@ pub(super) fn is_title_of_numbers(line: &str) -> bool {
     is_worded && (!has_run || (starts_with_word && 2 * numeric.iter().filter(|&&n| n).count() <= numeric.len()))
 }
 
+/// `lines` less a title: a first one with words and no run of numbers, that begins with none of the format's `keywords`.
+pub(super) fn below_title<'t>(
+    lines: impl Iterator<Item = (usize, &'t str)>,
+    keywords: &[&str],
+) -> impl Iterator<Item = (usize, &'t str)> {
+    let mut lines = lines.peekable();
+    lines.next_if(|&(_, line)| {
+        let words: Vec<&str> = words(line).collect();
+        line.trim_start().starts_with(char::is_alphabetic)
+            && !keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(words[0]))
+            && !words.windows(2).any(|pair| pair.iter().all(|word| number(word).is_some()))
+    });
+    lines
+}
+
 /// Reads one item from each row. Titles may stand above the rows, and the rows may be counted off.
 pub(super) fn parse_rows<'t, T>(
     lines: impl Iterator<Item = (usize, &'t str)>,
@@ -148,18 +163,4 @@ pub(super) fn parse_rows<'t, T>(
     });
     let text = |place: usize| counted.as_ref().map_or(rows[place].1, |counted| counted[place].1);
     (0..rows.len()).map(|place| parse(text(place)).map_err(|why| LineError::new(rows[place].0, why))).collect()
-}
-
-/// Reads one start from each line.
-pub(super) fn parse_lines<'t, P: Problem>(
-    problem: &P,
-    lines: impl Iterator<Item = (usize, &'t str)>,
-    parse: impl Fn(&str) -> Result<P::State, String>,
-) -> Result<Vec<Instance<P>>, LineError> {
-    lines
-        .map(|(line, text)| match parse(text) {
-            Ok(start) => Ok(problem.instance(start)),
-            Err(message) => Err(LineError { line, message }),
-        })
-        .collect()
 }

@@ -2,8 +2,8 @@
 
 use std::io::{self, Write};
 
-use comfy_table::{CellAlignment, Table, presets};
 use serde_json::Value;
+use unicode_width::UnicodeWidthStr;
 
 use crate::error::printable;
 
@@ -55,14 +55,24 @@ impl Sheet {
     }
 
     pub(crate) fn aligned(&self) -> String {
-        let mut table = Table::new();
-        table.load_preset(presets::NOTHING).set_header(&self.columns);
-        table.add_rows(self.rows.iter().map(|row| row.iter().map(readable)));
-        for (place, column) in table.column_iter_mut().enumerate() {
-            column.set_padding((0, 2));
-            column.set_cell_alignment(if self.is_numeric(place) { CellAlignment::Right } else { CellAlignment::Left });
+        // One enormous cell, such as a million queens, must not widen every row.
+        const WIDEST: usize = 1000;
+        let measure = |(place, name): (usize, &String)| {
+            let widths = self.rows.iter().map(|row| readable(&row[place]).width()).filter(|&width| width <= WIDEST);
+            (widths.fold(name.width(), usize::max), self.is_numeric(place))
+        };
+        let layout: Vec<_> = self.columns.iter().enumerate().map(measure).collect();
+        let (header, mut table) = (Vec::from_iter(self.columns.iter().map(|name| name.as_str().into())), String::new());
+        for row in std::iter::once(&header).chain(&self.rows) {
+            let mut line = String::new();
+            for (cell, &(width, is_numeric)) in row.iter().map(readable).zip(&layout) {
+                let gap = " ".repeat(width.saturating_sub(cell.width()));
+                line.extend(if is_numeric { [&gap, &cell, "  "] } else { [&cell, &gap, "  "] });
+            }
+            table.extend([line.trim_end(), "\n"]);
         }
-        table.trim_fmt()
+        table.pop();
+        table
     }
 }
 
@@ -99,7 +109,11 @@ impl<W: Write> SheetWriter<W> {
     /// Adds a row.
     pub fn row(&mut self, row: Vec<Value>) -> io::Result<()> {
         match &mut self.out {
-            Out::Whole(..) => self.held.rows.push(row),
+            Out::Whole(..) => {
+                // A list takes far less memory as the text that it will be.
+                let compact = |cell: Value| if cell.is_array() { readable(&cell).into() } else { cell };
+                self.held.rows.push(row.into_iter().map(compact).collect());
+            }
             Out::Csv(writer) => writer.write_record(row.iter().map(csv_field)).map_err(io_error)?,
             Out::Json(out) => {
                 let object: serde_json::Map<_, _> = self.held.columns.iter().cloned().zip(row).collect();

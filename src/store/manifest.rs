@@ -96,7 +96,7 @@ impl SeriesInfo {
     }
 
     /// The word that best names a swept setting, such as `w` for `evaluator.parameters.w.start`.
-    pub fn short_key(key: &str) -> &str {
+    fn short_key(key: &str) -> &str {
         key.trim_end_matches(".start").rsplit('.').next().unwrap_or(key)
     }
 

@@ -17,12 +17,12 @@ mod workplace;
 
 pub(crate) use columns::parameter_column;
 pub use folder::RunFolder;
-pub use log::JobLog;
+pub(crate) use log::JobLog;
 pub(crate) use manifest::method_label;
 pub use manifest::{Hardware, Manifest, RUN_FORMAT, SeriesInfo, TestInfo};
 pub use part::{JobSummary, Part};
 pub use presentation::{Presentation, Quantity, Scatter};
-pub use saves::{Claim, Resumption, SavePlace, Saves};
+pub(crate) use saves::{Claim, Resumption, SavePlace, Saves};
 pub use status::JobState;
 pub use table::{Frame, Stored, TableName};
-pub use workplace::Workplace;
+pub(crate) use workplace::Workplace;

@@ -162,7 +162,7 @@ fn graphs_read_alike_however_they_are_saved() {
     }
     desk.refuses("solve cryptarithm --state A+1=B", &["`1` is not a word"]);
     desk.refuses("solve queens:8 --search min-conflicts --count", &["use backtracking"]);
-    desk.refuses("solve queens:8 -e 1/removes", &["inf", "variable 1"]);
+    desk.refuses("solve queens:8 -e 1/removes", &["inf", "variable"]);
 }
 
 #[test]

@@ -28,6 +28,7 @@ mod public_data;
 mod public_problems;
 mod resuming;
 mod routes;
+mod saved_files;
 mod search;
 mod shipped;
 mod slurm;

@@ -13,14 +13,14 @@ use crate::learn::{Chapter, Detail, Merit, Notebook, Record, Trial};
 use crate::problem::Observable;
 use crate::problem::constraint::{Constraints, Model};
 use crate::random::Streams;
-use crate::search::constraint::satisfy;
+use crate::search::constraint::{limit_of, satisfy};
 use crate::search::{Algorithm, SearchSettings};
 
 /// The instances on which the best seed is chosen.
 const VALIDATION: u64 = 300;
 
 /// A constraint problem, with the search that gives the figure of merit, and the tests.
-pub(crate) struct ConstraintArena<'p> {
+pub struct ConstraintArena<'p> {
     problem: &'p Constraints,
     purpose: Purpose<'p>,
     search: SearchSettings,
@@ -30,6 +30,7 @@ pub(crate) struct ConstraintArena<'p> {
 }
 
 impl<'p> ConstraintArena<'p> {
+    /// With no `training` instances it draws random ones. Each test is some instances and their search.
     pub fn new(
         problem: &'p Constraints,
         search: SearchSettings,
@@ -62,7 +63,7 @@ impl<'p> ConstraintArena<'p> {
     }
 
     fn limit(&self) -> u64 {
-        self.search.resign.unwrap_or(u64::MAX)
+        limit_of(&self.search)
     }
 }
 

@@ -1,6 +1,5 @@
 //! Where learning meets a problem. Above these two traits, nothing is generic over problems.
 
-#[cfg(feature = "lab")]
 mod constraint;
 mod estimates;
 mod game;
@@ -13,8 +12,7 @@ mod workout;
 use std::ops::Range;
 use std::time::Instant;
 
-#[cfg(feature = "lab")]
-pub(crate) use constraint::ConstraintArena;
+pub use constraint::ConstraintArena;
 pub use estimates::Estimate;
 pub use game::{GameArena, GameTask, GameTest, Rival};
 pub use go::GoArena;

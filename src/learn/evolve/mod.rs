@@ -67,9 +67,9 @@ impl Method for Evolve {
         require((3..=500).contains(&size), "size", "must be from 3 to 500")?;
         require(enough >= 0.0, "enough", "must be 0 or more")?;
         require(!profile.features.is_empty(), "", "there are no features to build a formula from")?;
-        let start = start
-            .formula()
-            .ok_or_else(|| Error::input("this method invents a formula, so it cannot start from a network"))?;
+        let start = start.formula().ok_or_else(|| {
+            Error::input("this method invents a formula, so it cannot start from a network; `lookahead` learns one")
+        })?;
         let pool = Pool::of(start)?;
         require(!memory || !pool.is_empty(), "memory", "it needs a pool; start from an evaluator that `evolve` wrote")?;
         let layers = purpose.layers.clone();

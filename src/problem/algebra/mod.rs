@@ -9,7 +9,7 @@ pub use expression::{Expression, Rewrite};
 use expression::{MOST_LETTERS, PRODUCT};
 use target::{SYMBOLS, Target};
 
-use super::instances::{filled_lines, parse_lines};
+use super::instances::{filled_lines, parse_rows};
 use super::{Instance, LineError, Observable, Problem, Profile, UntunedFormula};
 use crate::error::require;
 use crate::random::Stream;
@@ -182,10 +182,9 @@ impl Problem for Algebra {
 
     fn parse_instances(&self, file: &str) -> Result<Vec<Instance<Self>>, LineError> {
         let is_title = |line: &str| line.len() > 1 && !line.contains(['*', '∗', '×', '·']);
-        let rows = filled_lines(file).skip_while(|(_, line)| is_title(line));
         // A row may be numbered.
-        parse_lines(self, rows, |row| {
-            Expression::parse(row.trim_start_matches(|c: char| c.is_ascii_digit() || " \t.:,;".contains(c)))
+        parse_rows(filled_lines(file), is_title, |row| {
+            self.parse_instance(row.trim_start_matches(|c: char| c.is_ascii_digit() || " \t.:,;".contains(c)))
         })
     }
 

@@ -164,9 +164,13 @@ impl Game for Backgammon {
     }
 
     fn parse_states(&self, text: &str) -> Result<Vec<Position>, LineError> {
-        let is_title =
-            |line: &str| line.len() != notation::ID_LENGTH && !line.contains(|c: char| c.is_ascii_digit() || c == '/');
-        parse_rows(filled_lines(text), is_title, |row| self.parse_state(row))
+        let bare = |row: &str| row.trim_matches(|c: char| c.is_whitespace() || ",;\"[]".contains(c)).to_owned();
+        let is_title = |line: &str| {
+            let is_worded = line.starts_with(char::is_alphabetic) && line.contains(' ');
+            bare(line).len() != notation::ID_LENGTH
+                && (is_worded || !line.contains(|c: char| c.is_ascii_digit() || c == '/'))
+        };
+        parse_rows(filled_lines(text), is_title, |row| self.parse_state(&bare(row)))
     }
 
     fn diagram(&self, position: &Position, is_for_last_mover: bool) -> Diagram {

@@ -158,8 +158,10 @@ pub(super) fn read_game(game: &Checkers, text: &str) -> Result<Board, String> {
 /// Reads games that have tags or results, or else one position from each line.
 pub(super) fn read_games(game: &Checkers, text: &str) -> Result<Vec<Board>, LineError> {
     let is_lone_fen = |line: &str| line.to_uppercase().starts_with("[FEN");
+    let is_tag =
+        |line: &str| line.strip_prefix('[').is_some_and(|tag| tag.trim_start().starts_with(char::is_alphabetic));
     let has_tags =
-        filled_lines(text).any(|(_, line)| line.starts_with('[')) && !filled_lines(text).all(|row| is_lone_fen(row.1));
+        filled_lines(text).any(|(_, line)| is_tag(line)) && !filled_lines(text).all(|row| is_lone_fen(row.1));
     if has_tags || text.split_whitespace().next_back().is_some_and(|word| RESULTS.contains(&word)) {
         let line_of = |place: usize| numbered_lines(&format!("{}.", &text[..place])).count();
         // A title may stand above the first tag.
@@ -171,5 +173,9 @@ pub(super) fn read_games(game: &Checkers, text: &str) -> Result<Vec<Board>, Line
             .map_err(|(place, why)| LineError::new(line_of(title + place), why));
     }
     let is_title = |line: &str| !line.contains(':') && line.starts_with(char::is_alphabetic);
-    parse_rows(filled_lines(text), is_title, |row| read_game(game, row))
+    parse_rows(filled_lines(text), is_title, |row| {
+        // In PDN a `;` begins a comment, but a row with only moves in it is a list.
+        let is_list = row.chars().all(|c| !c.is_alphabetic() && c != ':' || c.eq_ignore_ascii_case(&'x'));
+        read_game(game, &if is_list { row.replace([',', ';', '[', ']'], " ") } else { row.into() })
+    })
 }

@@ -13,7 +13,7 @@ const LONGEST_WORD: usize = 200;
 const MOST_LETTERS: usize = 100;
 
 pub(super) fn parse(text: &str) -> Result<Model, String> {
-    let is_padding = |c: char| c.is_whitespace() || ",;\"'".contains(c);
+    let is_padding = |c: char| c.is_whitespace() || ",;\"'[]()".contains(c);
     let text = text.to_uppercase().replace("==", "=");
     let sides: Vec<Vec<&str>> =
         text.split('=').map(|side| side.split('+').map(|word| word.trim_matches(is_padding)).collect()).collect();

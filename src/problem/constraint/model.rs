@@ -2,8 +2,6 @@
 
 use std::ops::Range;
 
-use crate::random::Digest;
-
 /// One instance of a constraint problem.
 #[derive(Debug, PartialEq, Eq)]
 pub struct Model {
@@ -105,7 +103,8 @@ impl Model {
         }
     }
 
-    pub(crate) fn digest(&self, before: Digest) -> Digest {
+    #[cfg(feature = "lab")]
+    pub(crate) fn digest(&self, before: crate::random::Digest) -> crate::random::Digest {
         let text = if let Rule::Cryptarithm { text, .. } = &self.rule { text } else { "" };
         let lists = self.rivals.iter().flat_map(|rivals| rivals.iter().chain(&[u32::MAX]));
         lists.fold(before.text(text).number(self.tie_breaker.into()), |digest, &rival| digest.number(rival.into()))

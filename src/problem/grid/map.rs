@@ -3,7 +3,7 @@
 use crate::error::excerpt;
 use crate::problem::LineError;
 use crate::problem::bits::bits;
-use crate::problem::instances::numbered_lines;
+use crate::problem::instances::{below_title, numbered_lines};
 use crate::random::Digest;
 
 const LONGEST_SIDE: usize = 4096;
@@ -71,8 +71,8 @@ pub(super) struct Map {
 
 impl Map {
     pub fn parse(text: &str) -> Result<Self, LineError> {
-        let mut lines =
-            numbered_lines(text).map(|(line, text)| (line, text.trim())).filter(|(_, text)| !text.is_empty());
+        let lines = numbered_lines(text).map(|(line, text)| (line, text.trim())).filter(|(_, text)| !text.is_empty());
+        let mut lines = below_title(lines, &["type", "height", "width"]);
         let (mut height, mut width, mut last_line) = (None, None, 1);
         loop {
             let (line, text) =

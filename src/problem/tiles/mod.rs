@@ -16,7 +16,7 @@ use frame::Frame;
 pub use goal::Goal;
 use goal::{ANY, NAMED_GOALS, named_goal};
 
-use super::instances::{filled_lines, is_title_of_numbers, parse_lines, words};
+use super::instances::{filled_lines, is_title_of_numbers, words};
 use super::{FactChanges, Instance, LineError, Observable, Problem, Profile, UntunedFormula, WithProblem};
 use crate::error::unknown;
 use crate::random::Stream;
@@ -231,11 +231,12 @@ impl<const CELLS: usize, const WORDS: usize> Problem for Tiles<CELLS, WORDS> {
         let spare = rows().filter(|(_, row)| words(row).count() == self.frame.cells() + 1);
         let ends_in_spare = |(_, row)| text::parse_tiles(&self.frame, words(row).take(self.frame.cells())).is_ok();
         let numbered = 2 * spare.count() > rows().count() && !rows().all(ends_in_spare);
-        parse_lines(self, rows(), |row| {
-            text::parse_tiles(&self.frame, words(row).skip(numbered.into()))
-                .map(Board::pack)
-                .map_err(|why| if numbered { format!("after the row's own number, {why}") } else { why })
-        })
+        let place = if numbered { "after the row's own number, " } else { "" };
+        let instance = |(line, row)| match text::parse_tiles(&self.frame, words(row).skip(numbered.into())) {
+            Ok(tiles) => Ok(self.instance(Board::pack(tiles))),
+            Err(why) => Err(LineError::new(line, format!("{place}{why}"))),
+        };
+        rows().map(instance).collect()
     }
 
     fn show_goal(&self, goal: &Self::Goal) -> String {

@@ -12,7 +12,7 @@ use super::rules::{Choice, Pattern, Rule, Rules, Write};
 use super::{Cells, Definition, Wide};
 use crate::error::{excerpt, unknown};
 use crate::problem::LineError;
-use crate::problem::instances::numbered_lines;
+use crate::problem::instances::{below_title, numbered_lines};
 
 const MOST_RULES: usize = 1_000_000;
 /// The most successors that one rule may give.
@@ -22,7 +22,8 @@ const KEYWORDS: [&str; 4] = ["=>", "GOAL", "LABEL", "COST"];
 
 pub(super) fn parse(name: &str, text: &str) -> Result<Definition, LineError> {
     let text = text.to_uppercase();
-    let tokens = numbered_lines(&text).flat_map(|(line, text)| tokens(text).map(move |token| (line, token)));
+    let lines = below_title(numbered_lines(&text).filter(|(_, line)| tokens(line).next().is_some()), &["DOMAIN"]);
+    let tokens = lines.flat_map(|(line, text)| tokens(text).map(move |token| (line, token)));
     let mut reader = Reader { tokens: tokens.peekable(), line: 1, warnings: Vec::new() };
     let names = reader.header()?;
     let sizes = names.sizes();

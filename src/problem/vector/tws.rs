@@ -9,7 +9,7 @@ use super::pieces::{Pieces, Rows, Set, Turn, words};
 use super::rules::{Pattern, Rule, Rules, Write};
 use crate::error::{excerpt, unknown};
 use crate::problem::LineError;
-use crate::problem::instances::{filled_lines, number};
+use crate::problem::instances::{below_title, filled_lines, number};
 
 const MOST_PLACES: usize = 4096;
 const MOST_IN_A_SET: usize = 255;
@@ -20,14 +20,12 @@ const KEYWORDS: [&str; 8] =
 
 type Line<'t> = (usize, Vec<&'t str>);
 
-fn lines(text: &str) -> impl Iterator<Item = Line<'_>> {
-    filled_lines(text)
-        .map(|(line, text)| (line, words(text).collect::<Vec<_>>()))
-        .filter(|(_, words)| !words.is_empty())
+fn in_words<'t>(lines: impl Iterator<Item = (usize, &'t str)>) -> impl Iterator<Item = Line<'t>> {
+    lines.map(|(line, text)| (line, words(text).collect::<Vec<_>>())).filter(|(_, words)| !words.is_empty())
 }
 
 pub(super) fn parse(name: &str, text: &str) -> Result<Definition, LineError> {
-    let (mut lines, mut last_line) = (lines(text), 1);
+    let (mut lines, mut last_line) = (in_words(below_title(filled_lines(text), &KEYWORDS)), 1);
     let (mut pieces, mut moves, mut sequences) = (Pieces::default(), Vec::new(), Vec::new());
     let mut warnings = Vec::new();
     while let Some((line, words)) = lines.next() {
@@ -235,11 +233,11 @@ pub(super) fn parse_scrambles(pieces: &Pieces, text: &str) -> Option<Result<Vec<
     const BLOCKS: [&str; 4] = ["Scramble", "ScrambleAlg", "ScrambleState", "StartState"];
     let kind_of = |word: &str| BLOCKS.into_iter().find(|block| block.eq_ignore_ascii_case(word));
     let is_end = |words: &[&str]| words[0].eq_ignore_ascii_case("end");
-    let is_block = lines(text).any(|(_, words)| {
+    let is_block = in_words(filled_lines(text)).any(|(_, words)| {
         is_end(&words) || words.len() == 2 && kind_of(words[0]).is_some_and(|kind| kind != "Scramble")
     });
-    let mut lines =
-        lines(text).skip_while(|(_, words)| kind_of(words[0]).is_none() && pieces.is_title(&words.join(" ")));
+    let mut lines = in_words(filled_lines(text))
+        .skip_while(|(_, words)| kind_of(words[0]).is_none() && pieces.is_title(&words.join(" ")));
     let mut read = || {
         let mut states = Vec::new();
         while let Some((line, words)) = lines.next() {

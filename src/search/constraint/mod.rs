@@ -58,7 +58,7 @@ pub fn satisfy(
     stream: &mut Stream,
 ) -> Result<Assignment> {
     check(model, settings)?;
-    let limit = settings.resign.unwrap_or(if settings.count { COUNTING_LIMIT } else { USUAL_LIMIT });
+    let limit = limit_of(settings);
     let mut found = match settings.name {
         Algorithm::MinConflicts => repair::repair(model, limit, stream),
         _ if model.is_overfull() => Assignment { ending: Ending::Unreachable, ..Assignment::default() },
@@ -66,6 +66,10 @@ pub fn satisfy(
     };
     found.effort.tree_size = found.effort.generated;
     Ok(found)
+}
+
+pub(crate) fn limit_of(settings: &SearchSettings) -> u64 {
+    settings.resign.unwrap_or(if settings.count { COUNTING_LIMIT } else { USUAL_LIMIT })
 }
 
 /// Refuses settings that make no sense for constraints, or for this many queens.

@@ -72,7 +72,8 @@ impl<'g, G: Game> GameSearch<'g, G> {
         let prunes = settings.name != Algorithm::Minimax;
         let order = settings.ordering.unwrap_or(if prunes { MoveOrder::Evaluator } else { MoveOrder::Given });
         let uses_table = settings.table.unwrap_or(prunes && depth > 2) && !has_dice;
-        let rules = Rules { prunes, order, table: uses_table.then(|| settings.tree.unwrap_or(table::USUAL_SIZE)) };
+        let usual_size = settings.resign.unwrap_or(u64::MAX).saturating_mul(2).min(table::USUAL_SIZE as u64) as usize;
+        let rules = Rules { prunes, order, table: uses_table.then(|| settings.tree.unwrap_or(usual_size)) };
         Ok(Self {
             game,
             tree: Tree::new(game, Judge::new(game, evaluator, settings.noise)?, rules),
