@@ -35,7 +35,7 @@ pub(crate) fn read_text(path: &Path) -> Result<String> {
     Ok(text)
 }
 
-/// [`read_text`], for a game's record, whose names and comments may be in another encoding.
+/// [`read_text`], for a game's record or a graph, whose names and comments may be in another encoding.
 pub(crate) fn read_text_lossily(path: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&read_bytes(path)?).trim_start_matches('\u{feff}').to_owned())
 }

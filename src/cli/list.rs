@@ -45,11 +45,12 @@ impl Listing {
         {
             self.add("evolved", name, text);
         }
-        if let Some(Evaluator::Network(network)) = shipped {
+        if let Some(Evaluator::Network(network)) = &shipped {
             let NetworkShape { width, views } = network.shape();
             self.add("network", "built-in", &format!("trained, of width {width} with {views} views"));
         }
-        self.add("formula", "built-in", &profile.built_in);
+        let evolved = shipped.as_ref().and_then(Evaluator::formula).map(|pool| pool.source().formula);
+        self.add("formula", "built-in", evolved.as_ref().unwrap_or(&profile.built_in));
         if purpose.is_puzzle() {
             self.add("formula", "admissible", &profile.admissible);
         }

@@ -3,13 +3,13 @@
 use super::options::count;
 use crate::Result;
 use crate::document::decode;
-use crate::search::{Commit, SearchSettings};
+use crate::search::{Algorithm, Commit, SearchSettings};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Search")]
 pub(super) struct SearchOptions {
-    /// The search: best-first or beam; in a game alpha-beta, minimax or exact; with constraints backtracking or min-conflicts [default: the one that suits]
-    #[arg(long, value_name = "NAME")]
+    /// The search; `heurlab list PROBLEM` says which suit it [default: the usual one]
+    #[arg(long, value_name = "NAME", value_parser = Algorithm::NAMES, ignore_case = true)]
     search: Option<String>,
     /// Nodes are ordered by W × cost so far + value: 0 is the Graph Traverser, and 1 is A*
     #[arg(long, value_name = "W", default_value_t = 0.0, allow_negative_numbers = true)]
@@ -50,8 +50,8 @@ pub(super) struct SearchOptions {
     /// The earlier searches from which those two are learned [default: 500]
     #[arg(long, value_name = "N", value_parser = count)]
     practice: Option<u64>,
-    /// On a map: shorten and smooth each path, by gradient, hill-climb, anneal or splice
-    #[arg(long, value_name = "HOW")]
+    /// On a map: shorten and smooth each path
+    #[arg(long, value_name = "HOW", value_parser = ["gradient", "hill-climb", "anneal", "splice"], ignore_case = true)]
     refine: Option<String>,
     /// The steps of hill-climb or anneal on each stretch of a route [default: 200]
     #[arg(long, value_name = "N", value_parser = count)]

@@ -49,7 +49,7 @@ impl GoOptions {
         let board = match (file, text) {
             (Some(file), _) => read_sgf(file, self.before_move)?,
             (_, Some(text)) => Board::parse(text).map_err(|why| Error::setting("state", why))?,
-            _ => return Err(Error::setting("random", "give an SGF file, or a board as --state")),
+            _ => return Err(Error::input("give an SGF file, or a board as --state")),
         };
         let vertex = |key: &str, text: &str| board.vertex(text).map_err(|why| Error::setting(key, why));
         let aim = match (&self.ladder, &self.capture, self.race.as_ref().map(|text| text.split_once([',', ' ', ';']))) {

@@ -16,7 +16,7 @@ use crate::search::{Algorithm, SearchSettings};
 use crate::{Error, Result};
 
 /// The assignments after which a trial or a test resigns.
-const USUAL_LIMIT: u64 = 100_000;
+const USUAL_LIMIT: u64 = 30_000;
 const FIRST_MARK: u64 = 100_000;
 
 pub(super) fn plan<'p>(problem: &'p Constraints, mut settings: Settings, folder: &Path) -> Result<Plan<'p>> {

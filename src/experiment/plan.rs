@@ -6,7 +6,7 @@ use std::sync::Arc;
 use toml::{Table, Value};
 
 use super::settings::{BEST, EXPERIMENT_FORMAT, Settings};
-use super::test_sets::{self, TestMaker};
+use super::test_sets::{self, TestMaker, TestSettings};
 use crate::document::{decode, encode, split};
 use crate::error::require;
 use crate::evaluator::{Evaluator, EvaluatorSource, FormulaSource};
@@ -55,6 +55,9 @@ impl<'p> Plan<'p> {
         let usual_tree = problem.profile().experiment_tree.saturating_mul(settings.search.beam_width().unwrap_or(1));
         settings.search.tree.get_or_insert(usual_tree.min(LARGEST_USUAL_TREE));
         crate::search::Searcher::new(problem, &settings.search).map_err(|error| error.within("search"))?;
+        let refines = |test: &TestSettings| test.search.as_ref().unwrap_or(&settings.search).refine.is_some();
+        let can_compare = settings.compare.as_deref() != Some("route_length") || settings.test.iter().any(refines);
+        require(can_compare, "compare", "there is no route unless the search has `refine`")?;
         let tests = settings.test.iter().enumerate().map(|(number, test)| {
             maker.make(test, &settings.search, folder).map_err(|error| error.within(format!("test.{number}")))
         });

@@ -294,7 +294,7 @@ impl Game for Connect4 {
         });
         let count = if is_counted { rows().count() } else { 0 };
         parse_rows(filled_lines(text), is_title, |row| match words(row).collect::<Vec<_>>()[..] {
-            [_, ref columns @ ..] if count > 7 => self.parse_state(&columns.concat()),
+            [_, ref columns @ ..] if count > 7 && !is_title(row) => self.parse_state(&columns.concat()),
             _ if count > 1 => {
                 Err("the first numbers may count the rows or be moves; write the moves together, as in 4455".into())
             }

@@ -151,7 +151,10 @@ fn graphs_read_alike_however_they_are_saved() {
         assert_eq!(count("g.col", &text), 48);
     }
     assert_eq!(count("g.STU", "Exams\r\n0001;0002;0003\r\n;;\r\n4\t3\t1\r\n2\r\n"), 48);
+    assert_eq!(count("g.stu", "1: 1 2 3\n2: 4 3 1\n"), 48);
+    desk.write("g.stu", "1 O2 3\n").refuses("solve colouring:3 g.stu", &["line 1", "`O2`"]);
     for (text, clues) in [
+        ("p edge 3 1\ne 1 2 e 2 3", ["line 2", "expected an edge"]),
         (&GRAPH[..GRAPH.len() - 6], ["line 6", "4 of its 5 edges"]),
         ("p edge 2 1\ne 1 3", ["line 2", "from 1 to 2"]),
         ("p edge 2 1\ne 2 2", ["line 2", "joined to itself"]),

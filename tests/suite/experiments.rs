@@ -143,10 +143,11 @@ fn every_ready_experiment_runs() {
             _ if text.contains("seconds =") => {
                 "--set budget.developments=2000 --set test.random=2 --set test.search.resign=100"
             }
-            _ if name == "routes" || name == "queens" => "--set test.random=2",
-            true if text.contains("against =") || name == "go" || name == "colouring" => {
-                "--set budget.developments=2000 --set test.random=2"
+            _ if name == "colouring" => {
+                "--set budget.developments=2000 --set test.random=2 --set search.resign=500 --set test.search.resign=500"
             }
+            _ if name == "routes" || name == "queens" => "--set test.random=2",
+            true if text.contains("against =") || name == "go" => "--set budget.developments=2000 --set test.random=2",
             true => "--set budget.developments=2000",
             false => "",
         };

@@ -203,6 +203,11 @@ fn bad_questions_and_files_say_what_is_wrong() {
     desk.refuses("solve go big.sgf --ladder A9", &["big.sgf", "2 to 19"]);
     desk.write("long.sgf", format!("({})", ";B[]".repeat(100_000)))
         .refuses("solve go long.sgf --ladder A9", &["limited to"]);
+    desk.write("japanese.sgf", b"(;SZ[9]AW[dd]PB[\x94\x5c]AB[cc])")
+        .refuses("solve go japanese.sgf --ladder D6", &["UTF-8"]);
+    for turn in ["PL[w]", "PL[2]", "HA[3]"] {
+        assert_eq!(parse_sgf(&format!("(;{turn}AB[cc][dc][cd]) Thanks :)"), None).unwrap().turn(), Colour::White);
+    }
     desk.write("old.sgf", [b"\xef\xbb\xbf", SGF.replace("C[a", "C[\u{1}").as_bytes(), b"\r\n\xe9"].concat());
     assert_eq!(
         without_times(desk.json("solve go old.sgf --ladder C6")),

@@ -17,7 +17,7 @@ use crate::search::constraint::{limit_of, satisfy};
 use crate::search::{Algorithm, SearchSettings};
 
 /// The instances on which the best seed is chosen.
-const VALIDATION: u64 = 300;
+const VALIDATION: u64 = 50;
 
 /// A constraint problem, with the search that gives the figure of merit, and the tests.
 pub struct ConstraintArena<'p> {

@@ -90,6 +90,10 @@ impl Partial {
             (None, &[set]) if !matches!(self.model.rule, Rule::Queens) => {
                 rivals.map(|&other| weighed(other, (set & self.sets[other as usize]).count_ones())).sum()
             }
+            (None, set) if !matches!(self.model.rule, Rule::Queens) => {
+                let shared = |other| set.iter().zip(self.set(other)).map(|(a, b)| (a & b).count_ones()).sum();
+                rivals.map(|&other| weighed(other, shared(other))).sum()
+            }
             (None, _) => {
                 let open = rivals.filter(|&&other| self.is_open(other));
                 open.map(|&other| weighed(other, self.values_left(variable).map(|value| by_value(other, value)).sum()))

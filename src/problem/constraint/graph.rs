@@ -6,7 +6,7 @@ use statrs::function::gamma::ln_gamma;
 use super::{Model, Rule};
 use crate::error::excerpt;
 use crate::problem::LineError;
-use crate::problem::instances::{filled_lines, is_title_of_numbers, number, words};
+use crate::problem::instances::{below_title, filled_lines, is_title_of_numbers, number, words};
 use crate::random::Stream;
 
 const MOST_VERTICES: usize = 1_000_000;
@@ -37,14 +37,14 @@ pub(super) fn parse_dimacs(text: &str, colours: u32) -> Result<Model, LineError>
     for (line, row) in filled_lines(text) {
         last_line = line;
         let (fields, fault) =
-            (words(row).take(4).collect::<smallvec::SmallVec<[_; 4]>>(), |why| LineError::new(line, why));
+            (words(row).take(5).collect::<smallvec::SmallVec<[_; 5]>>(), |why| LineError::new(line, why));
         match (&fields[..], header) {
             (["p" | "P", _, vertices, count], None) => {
                 let count =
                     number(count).ok_or_else(|| fault(format!("`{}` is not a count of edges", excerpt(count))))?;
                 header = Some((place(vertices, "the count of vertices", MOST_VERTICES).map_err(fault)? + 1, count));
             }
-            (["e" | "E", a, b, ..], Some((vertices, _))) => {
+            (["e" | "E", a, b] | ["e" | "E", a, b, _], Some((vertices, _))) => {
                 let [a, b] = [a, b].map(|word| place(word, "a vertex", vertices).map_err(fault));
                 match [a?, b?] {
                     [a, b] if a == b => return Err(fault(format!("vertex {} is joined to itself", a + 1))),
@@ -71,10 +71,26 @@ pub(super) fn parse_dimacs(text: &str, colours: u32) -> Result<Model, LineError>
 
 /// Each row is one student's exams, of which no two may be at the same time.
 pub(super) fn parse_exams(text: &str, colours: u32) -> Result<Model, LineError> {
-    let is_title = |row: &str| is_title_of_numbers(row) && row.contains(char::is_alphabetic);
+    let rows: Vec<_> = below_title(filled_lines(text), &[]).collect();
+    let is_counted = (1..).zip(&rows).all(|(count, (_, row))| {
+        words(row).next().is_some_and(|first| !first.starts_with('0') && number(first) == Some(count))
+    });
+    // A row's own number stands out by a mark after it, or by the zeros that pad the exams.
+    let stands_out = |&(_, row): &(usize, &str)| {
+        row.trim_start_matches(|c: char| c.is_ascii_digit()).starts_with([':', '.', ')']) && !row.contains(".0")
+            || words(row).any(|word| word.starts_with('0'))
+    };
+    let is_numbered = is_counted && rows.iter().any(stands_out);
+    if is_counted && !is_numbered && rows.len() >= 20 {
+        return Err(LineError::new(
+            rows[0].0,
+            "the first numbers may count the rows or be exams; write `1:` or `0001`",
+        ));
+    }
     let (mut students, mut pairs) = (Vec::<Vec<usize>>::new(), 0);
-    for (line, row) in filled_lines(text).skip_while(|(_, row)| is_title(row)) {
-        let exams: Result<Vec<_>, _> = words(row).map(|word| place(word, "an exam", MOST_VERTICES)).collect();
+    for (line, row) in rows {
+        let exams = words(row).skip(is_numbered.into()).map(|word| place(word, "an exam", MOST_VERTICES));
+        let exams: Result<Vec<_>, _> = exams.collect();
         let exams = exams.map_err(|why| LineError::new(line, why))?;
         pairs += exams.len() * exams.len() / 2;
         if pairs > MOST_PAIRS {

@@ -56,11 +56,13 @@ impl Constraints {
     pub fn colouring(colours: u32) -> Result<Self> {
         let why = format!("give a number of colours from 1 to {MOST_COLOURS}, as in colouring:5");
         require((1..=MOST_COLOURS).contains(&colours), "problem", &why)?;
+        // Many colours mean many rivals, and then `spread` costs more time than it saves.
+        let crowding = if colours <= 24 { "spread + failures / 10" } else { "degree + failures" };
         Ok(Self::new(
             Family::Colouring(colours),
             "colouring",
             Some(colours),
-            "values / (1 + spread + failures / 10) + squeeze",
+            &format!("values / (1 + {crowding}) + squeeze"),
         ))
     }
 
@@ -70,6 +72,7 @@ impl Constraints {
         let profile = Profile {
             built_in: built_in.into(),
             untuned: UntunedFormula { text: text.into(), parameters },
+            experiment_tree: 50_000,
             // An ordering serves every size.
             fingerprint: Some(name.into()),
             ..Profile::new(size.map_or(name.into(), |size| format!("{name}:{size}")), features::list(), 0)
@@ -107,7 +110,7 @@ impl Constraints {
 
     /// Reads a file of cryptarithms, one a line, or of one graph.
     pub fn read_instances(&self, path: &Path) -> Result<Vec<Arc<Model>>> {
-        let text = files::read_text(path)?;
+        let text = files::read_text_lossily(path)?;
         let models = match self.family {
             Family::Colouring(_) if has_extension(path, "crs") => {
                 Err(LineError::new(1, "a .crs file has only the enrolments; give the .stu file"))

@@ -18,16 +18,36 @@ pub fn read_sgf(path: &Path, before_move: Option<usize>) -> Result<Board> {
     board.map_err(|why| Error::Input(format!("{}: {why}", path.display())))
 }
 
-/// [`read_sgf`], from a file's text.
-pub fn parse_sgf(text: &str, before_move: Option<usize>) -> Result<Board, String> {
-    // The format lets anything stand before and after the games, such as the headers of a letter.
+/// The format lets anything stand before and after the games, such as the headers of a letter.
+fn first_game(text: &str) -> Result<&str, String> {
     let start =
         text.match_indices('(').map(|found| found.0).find(|&place| text[place + 1..].trim_start().starts_with(';'));
-    let text = text[start.ok_or("this is not SGF: it has no `(;`")?..].trim_end_matches(|c| !")]".contains(c));
-    if text.matches(';').count() > MOST_NODES {
-        return Err(format!("an SGF file is limited to {MOST_NODES} nodes"));
+    let text = &text[start.ok_or("this is not SGF: it has no `(;`")?..];
+    let (mut symbols, mut is_in_value, mut depth, mut nodes) = (text.char_indices(), false, 0, 0);
+    while let Some((place, symbol)) = symbols.next() {
+        match (symbol, is_in_value) {
+            // In Shift-JIS and GBK a character may end in a backslash, which would hide the end of its value.
+            ('\u{fffd}', true) if text[place..].starts_with("\u{fffd}\\]") => {
+                return Err("the SGF is not UTF-8, and the end of a value is unclear; save it as UTF-8".into());
+            }
+            ('\\', true) => drop(symbols.next()),
+            ('[' | ']', _) => is_in_value = symbol == '[',
+            ('(', false) => depth += 1,
+            (')', false) if depth == 1 => return Ok(&text[..=place]),
+            (')', false) => depth -= 1,
+            (';', false) => nodes += 1,
+            _ => {}
+        }
+        if nodes.max(depth) > MOST_NODES {
+            return Err(format!("a game in SGF is limited to {MOST_NODES} nodes"));
+        }
     }
-    let games = sgf_parse::go::parse(text)
+    Ok(text)
+}
+
+/// [`read_sgf`], from a file's text.
+pub fn parse_sgf(text: &str, before_move: Option<usize>) -> Result<Board, String> {
+    let games = sgf_parse::go::parse(first_game(text)?)
         .map_err(|cause| format!("the SGF is broken: {}", cause.to_string().to_lowercase()))?;
     let root = games.first().ok_or("the SGF holds no game")?;
     let mut board = match root.get_property("SZ") {
@@ -35,6 +55,9 @@ pub fn parse_sgf(text: &str, before_move: Option<usize>) -> Result<Board, String
         Some(&Prop::SZ((columns, rows))) if columns == rows && (2..=LARGEST).contains(&rows) => Board::empty(rows),
         Some(_) => return Err(format!("`SZ` must be a square board, from 2 to {LARGEST}")),
     };
+    if matches!(root.get_property("HA"), Some(&Prop::HA(2..))) {
+        board = board.with_turn(Colour::White);
+    }
     let (size, mut played) = (board.size(), 0);
     let point = |&sgf_parse::go::Point { x, y }: &_| (x.max(y) < size).then(|| Point::at(x, size - 1 - y));
     for node in root.main_variation() {
@@ -46,6 +69,11 @@ pub fn parse_sgf(text: &str, before_move: Option<usize>) -> Result<Board, String
                 Prop::AE(points) => (points, None),
                 Prop::PL(colour) => {
                     board = board.with_turn(if *colour == Color::Black { Colour::Black } else { Colour::White });
+                    continue;
+                }
+                Prop::Invalid(name, values) if name == "PL" => {
+                    let colour = values.concat().replace('1', "B").replace('2', "W").parse();
+                    board = board.with_turn(colour.map_err(|_| broken("`PL` is neither B nor W"))?);
                     continue;
                 }
                 Prop::Invalid(name, _) if ["AB", "AW", "AE", "B", "W"].contains(&name.as_str()) => {

@@ -14,7 +14,7 @@ use crate::problem::constraint::{Constraints, Model, Rule};
 use crate::random::Stream;
 
 /// The assignments, or repairs, after which a search resigns by default.
-const USUAL_LIMIT: u64 = 10_000_000;
+const USUAL_LIMIT: u64 = 3_000_000;
 /// The same for a search that counts.
 const COUNTING_LIMIT: u64 = 100_000_000;
 /// Backtracking needs memory for every square of the board.
@@ -80,5 +80,11 @@ pub(crate) fn check(model: &Model, settings: &SearchSettings) -> Result<()> {
     settings.allow_only(&["name", "resign", "count"], "a constraint search has no such setting")?;
     require(!(is_repair && settings.count), "count", "min-conflicts cannot count; use backtracking")?;
     let fits = is_repair || model.rule != Rule::Queens || model.variables() <= MOST_QUEENS;
-    require(fits, "name", &format!("backtracking is limited to {MOST_QUEENS} queens; use min-conflicts"))
+    require(
+        fits,
+        "name",
+        &format!(
+            "backtracking is limited to {MOST_QUEENS} queens; min-conflicts places more, but does not count or learn"
+        ),
+    )
 }
