@@ -73,7 +73,7 @@ impl Results {
         }
     }
 
-    /// The measures worth a chart. Where every move costs 1, the cost is only the length again.
+    /// The measures worth a chart, from the one that is compared. Where every move costs 1, the cost is only the length again.
     pub(super) fn charted_measures(&self, test: usize) -> impl Iterator<Item = &'static Measure> {
         let finals = move |measure| self.series.iter().flat_map(move |series| series.finals(test, measure));
         let is_length =
@@ -85,7 +85,11 @@ impl Results {
                 .filter_map(move |trace| Some(trace.tests[test].last()?.mean(measure)))
         };
         let is_known = move |measure| finals(measure).chain(so_far(measure)).any(|figure| !figure.is_nan());
-        Measure::ALL.iter().filter(move |measure| is_known(measure) && (measure.name != "cost" || !is_length(measure)))
+        let mut measures = Vec::from_iter(Measure::ALL);
+        measures.sort_by_key(|measure| {
+            self.runs.iter().all(|run| run.presentation.compare.as_deref() != Some(measure.name))
+        });
+        measures.into_iter().filter(move |measure| is_known(measure) && (measure.name != "cost" || !is_length(measure)))
     }
 
     /// `text`, with the test set's label if there are several.

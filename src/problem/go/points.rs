@@ -40,8 +40,17 @@ impl std::fmt::Display for Point {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, Eq, Hash)]
+#[expect(clippy::derived_hash_with_manual_eq, reason = "it is the same equality")]
 pub(super) struct Points([u64; WORDS]);
+
+/// The derived one calls `memcmp`, which took a tenth of a reading's time.
+impl PartialEq for Points {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.zip(*other, |a, b| a ^ b).is_empty()
+    }
+}
 
 impl Points {
     pub const NONE: Self = Self([0; WORDS]);
@@ -85,8 +94,10 @@ impl Points {
         (0..).zip(self.0).flat_map(|(word, set): (u16, _)| bits(set).map(move |bit| Point(64 * word + bit as u16)))
     }
 
+    #[inline(always)]
     pub fn first(self) -> Option<Point> {
-        self.iter().next()
+        let word = self.0.iter().position(|&word| word != 0)?;
+        Some(Point((64 * word as u32 + self.0[word].trailing_zeros()) as u16))
     }
 
     /// These points and their neighbours, some of which may be off the board.
@@ -107,7 +118,7 @@ impl Points {
     }
 
     /// The same, but it may stop once it is `steps` from these.
-    #[inline]
+    #[inline(always)]
     pub fn flooded_up_to(mut self, within: Self, steps: u32) -> Self {
         for _ in 0..steps {
             let next = self.grown() & within;

@@ -122,6 +122,7 @@ impl<'s> Scene<'s> {
     }
 
     /// The strings of `colour` that are on or beside `points`.
+    #[inline(always)]
     pub(super) fn chains_by(&mut self, points: Points, colour: Colour) -> SmallVec<[Chain; 4]> {
         let (mut left, mut chains) = (points.grown() & self.board.of(colour), SmallVec::new());
         while let Some(chain) = left.first().map(|stone| self.chain(stone)) {
