@@ -11,7 +11,6 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from ortools.sat.python import cp_model
@@ -22,21 +21,19 @@ LEARNED = "target/ordering.toml"
 ORDERINGS = {"fewest values": "values", "with ties by degree": "values - degree / 1e6", "learned": LEARNED}
 
 Edges = list[tuple[int, int]]
-# Whether there is a colouring, if that was decided; the nodes; and the seconds.
+# Whether there is a colouring, if that was decided; the nodes; and the seconds of the search alone.
 Result = tuple[bool | None, int, float]
 
 
 def by_heurlab(colours: int, file: Path, ordering: str) -> Result:
-    """The time is the whole process's."""
     command = ["target/release/heurlab", "solve", f"colouring:{colours}", str(file), "--evaluator", ordering]
-    began = time.perf_counter()
     row = json.loads(subprocess.check_output([*command, "--threads=1", "--format=json", "--resign=2e6"]))
     answer = None if row["outcome"] == "resigned" else row["outcome"] == "solved"
-    return answer, row["generated"], time.perf_counter() - began
+    return answer, row["generated"], row["seconds"]
 
 
 def by_cp_sat(colours: int, vertices: int, edges: Edges) -> Result:
-    """A truth value for each vertex and colour, with one clique's colours fixed. The time is the solver's alone."""
+    """A truth value for each vertex and colour, with one clique's colours fixed."""
     model = cp_model.CpModel()
     has = [[model.new_bool_var("") for _ in range(colours)] for _ in range(vertices)]
     neighbours: list[set[int]] = [set() for _ in range(vertices)]

@@ -85,13 +85,16 @@ fn hard_pancake_stacks_are_sorted() {
 
 #[test]
 #[ignore = "needs HEURLAB_DATA"]
-fn a_star_has_the_optimal_cost_of_every_scenario() {
-    for name in ["den520d", "Berlin_0_256", "maze512-32-0"] {
+fn a_star_has_the_optimal_costs_of_the_scenarios() {
+    // All the maze's rows would take minutes.
+    for (name, every) in [("den520d", 1), ("Berlin_0_256", 1), ("maze512-32-0", 10)] {
         let [map, scenario] = ["map", "map.scen"].map(|kind| format!("grid/{name}.{kind}"));
-        let solutions = Desk::new().json(&format!("solve '{}' '{}' --path-weight 1", data(&map), data(&scenario)));
-        let (map, scenario) = (text(&map), text(&scenario));
-        let (cells, rows): (Vec<_>, Vec<_>) =
-            (map.lines().skip(4).collect(), scenario.lines().skip(1).filter(|row| !row.is_empty()).collect());
+        let (terrain, scenario) = (text(&map), text(&scenario));
+        let cells: Vec<_> = terrain.lines().skip(4).collect();
+        let rows: Vec<_> = scenario.lines().skip(1).filter(|row| !row.is_empty()).step_by(every).collect();
+        let solutions = Desk::new()
+            .write("rows.scen", format!("version 1\n{}", rows.join("\n")))
+            .json(&format!("solve '{}' rows.scen --path-weight 1", data(&map)));
         assert_eq!(solutions.len(), rows.len());
         for (solution, row) in solutions.iter().zip(rows) {
             let row: Vec<f64> = row.split_whitespace().skip(4).map(|word| word.parse().unwrap()).collect();

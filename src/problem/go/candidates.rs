@@ -1,4 +1,4 @@
-//! The moves that could bear on a hunt. An evaluator then orders them, and chooses among them.
+//! The moves that could bear on a hunt. An evaluator then orders them.
 
 use super::eyes::moves_to_fill;
 use super::features::Candidate;

@@ -1,4 +1,4 @@
-//! Reading in Go: a proof search whose moves an evaluator orders and chooses.
+//! Reading in Go: a proof search whose moves an evaluator orders.
 
 mod proof;
 
@@ -8,7 +8,7 @@ use crate::{Error, Result};
 use proof::Proof;
 
 /// The positions after which reading gives up by default.
-pub const USUAL_LIMIT: u64 = 150_000;
+pub const USUAL_LIMIT: u64 = 120_000;
 
 type Line = Vec<Option<Point>>;
 
