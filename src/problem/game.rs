@@ -7,11 +7,11 @@ use std::path::Path;
 use rand::Rng;
 
 use super::bits::bits;
-use super::instances::{filled_lines, parse_rows};
+use super::instances::{at_least_one, filled_lines, parse_rows};
 use super::{Diagram, FactChanges, Feature, LineError, Observable};
 use crate::error::excerpt;
 use crate::random::Stream;
-use crate::{Error, Result, files};
+use crate::{Result, files};
 
 /// A game of two players who move in turn. One who cannot move has a move that passes, unless the game is over.
 ///
@@ -206,11 +206,8 @@ pub fn count_lines<G: Game>(game: &G, state: &G::State, depth: u32, counts_endin
 
 /// Reads the positions in a file, which must hold at least one.
 pub fn read_positions<G: Game>(game: &G, path: &Path) -> Result<Vec<G::State>> {
-    let states = game.parse_states(&files::read_text_lossily(path)?).map_err(|error| error.in_file(path))?;
-    if states.is_empty() {
-        return Err(Error::Input(format!("{}: the file holds no position of {}", path.display(), game.profile().name)));
-    }
-    Ok(states)
+    let parsed = game.parse_states(&files::read_text_lossily(path)?);
+    at_least_one(parsed, path, &format!("position of {}", game.profile().name))
 }
 
 /// Each of `kinds` for the player who has just moved, and then for the other.

@@ -27,12 +27,17 @@ impl LineError {
 
 /// Reads the instances in a file, which must hold at least one.
 pub fn read_instances<P: Problem>(problem: &P, path: &Path) -> Result<Vec<Instance<P>>> {
-    let instances = problem.parse_instances(&files::read_text(path)?).map_err(|error| error.in_file(path))?;
-    if instances.is_empty() {
-        let name = &problem.profile().name;
-        return Err(Error::Input(format!("{}: the file holds no instance of {name}", path.display())));
+    let parsed = problem.parse_instances(&files::read_text(path)?);
+    at_least_one(parsed, path, &format!("instance of {}", problem.profile().name))
+}
+
+/// What was parsed from the file at `path`, which must hold at least one `item`.
+pub(super) fn at_least_one<T>(parsed: Result<Vec<T>, LineError>, path: &Path, item: &str) -> Result<Vec<T>> {
+    let items = parsed.map_err(|error| error.in_file(path))?;
+    if items.is_empty() {
+        return Err(Error::Input(format!("{}: the file holds no {item}", path.display())));
     }
-    Ok(instances)
+    Ok(items)
 }
 
 /// Reads the optimal cost of each of `count` instances, one a line. The lines may be numbered from 1.

@@ -13,7 +13,7 @@ use crate::learn::{Chapter, Detail, Merit, Notebook, Record, Trial};
 use crate::problem::Observable;
 use crate::problem::constraint::{Constraints, Model};
 use crate::random::Streams;
-use crate::search::constraint::{limit_of, satisfy};
+use crate::search::constraint::{check, limit_of, satisfy_unchecked};
 use crate::search::{Algorithm, SearchSettings};
 
 /// The instances on which the best seed is chosen.
@@ -47,9 +47,12 @@ impl<'p> ConstraintArena<'p> {
         models: &[Arc<Model>],
         search: &SearchSettings,
     ) -> Result<Vec<Record>> {
+        // The instances of one problem pass or fail alike.
+        models.first().map_or(Ok(()), |model| check(model, search))?;
         each_trial(chapter, first, models.len(), Detail::Assignment, |evaluator, place| {
             let stream = &mut Streams::new(0, "").stream("repair", first + place as u64);
-            let found = satisfy(self.problem, &models[place], &chapter.evaluators()[evaluator], search, stream)?;
+            let found =
+                satisfy_unchecked(self.problem, &models[place], &chapter.evaluators()[evaluator], search, stream)?;
             Ok(Record { detail: Detail::Assignment, ..Record::new(found.ending, found.effort) })
         })
     }

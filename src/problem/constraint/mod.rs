@@ -17,11 +17,11 @@ pub use model::Model;
 pub(crate) use model::Rule;
 pub use partial::Partial;
 
-use super::instances::{filled_lines, has_extension, parse_rows};
+use super::instances::{at_least_one, filled_lines, has_extension, parse_rows};
 use super::{LineError, Observable, Profile, UntunedFormula};
 use crate::error::require;
 use crate::random::{Stream, Streams};
-use crate::{Error, Result, files};
+use crate::{Result, files};
 
 const MOST_QUEENS: u32 = 20_000_000;
 const MOST_COLOURS: u32 = 1024;
@@ -121,9 +121,7 @@ impl Constraints {
             }
             _ => parse_rows(filled_lines(&text), |row| !row.contains(['+', '=']), |row| self.parse_instance(row)),
         };
-        Some(models.map_err(|error| error.in_file(path))?).filter(|models| !models.is_empty()).ok_or_else(|| {
-            Error::Input(format!("{}: the file holds no instance of {}", path.display(), self.profile.name))
-        })
+        at_least_one(models, path, &format!("instance of {}", self.profile.name))
     }
 }
 

@@ -39,7 +39,8 @@ impl Variable {
 
 impl Partial {
     pub(crate) fn new(model: &Arc<Model>) -> Self {
-        let words = model.widest().div_ceil(64).max(1);
+        let widest = model.widest();
+        let words = widest.div_ceil(64).max(1);
         let (mut sets, mut variables) = (vec![0; words * model.variables()], Vec::new());
         for ((variable, range), set) in (0..).zip(&model.ranges).zip(sets.chunks_mut(words)) {
             range.clone().for_each(|value| set[value as usize / 64] |= 1 << (value % 64));
@@ -47,7 +48,7 @@ impl Partial {
             model.links(variable, |_| degree += 1);
             variables.push(Variable { value: UNSET, left: range.len() as u32, degree, failures: 0 });
         }
-        Self { model: Arc::clone(model), words, sets, variables, uses: vec![0; model.widest()], trail: Vec::new() }
+        Self { model: Arc::clone(model), words, sets, variables, uses: vec![0; widest], trail: Vec::new() }
     }
 
     #[inline(always)]

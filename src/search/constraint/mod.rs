@@ -58,6 +58,17 @@ pub fn satisfy(
     stream: &mut Stream,
 ) -> Result<Assignment> {
     check(model, settings)?;
+    satisfy_unchecked(problem, model, evaluator, settings, stream)
+}
+
+/// [`satisfy`], for settings that have passed [`check`].
+pub(crate) fn satisfy_unchecked(
+    problem: &Constraints,
+    model: &Arc<Model>,
+    evaluator: &Evaluator,
+    settings: &SearchSettings,
+    stream: &mut Stream,
+) -> Result<Assignment> {
     let limit = limit_of(settings);
     let mut found = match settings.name {
         Algorithm::MinConflicts => repair::repair(model, limit, stream),

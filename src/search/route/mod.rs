@@ -35,7 +35,6 @@ pub enum Refiner {
 }
 
 /// Straight lines from a start to a goal that touch no obstacle.
-#[derive(Clone)]
 struct Route<'g> {
     grid: &'g Grid,
     start: Cell,
